@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..people.joints import LIMBS
+from ..people.joints import LIMBS, NUM_JOINTS
 from ..people.pose import Pose
+from .ink import LIMB_BRIGHTNESS, Ink, find_ink
 from .photos import check_size
+from .tracing import Figure, trace_people
 
 # Joint i and limb i both take colour i.
 COLOURS = (
@@ -16,7 +18,6 @@ COLOURS = (
     (0, 255, 0), (0, 255, 85), (0, 255, 170), (0, 255, 255), (0, 170, 255), (0, 85, 255),
     (0, 0, 255), (85, 0, 255), (170, 0, 255), (255, 0, 255), (255, 0, 170), (255, 0, 85),
 )  # fmt: skip
-LIMB_BRIGHTNESS = 0.6
 STROKE_RADIUS = 4
 # For a pose that has no canvas.
 DEFAULT_SIZE = (512, 512)
@@ -45,7 +46,22 @@ def draw_skeleton(pose: Pose, size: tuple[int, int] | None = None) -> Image.Imag
 
 def read_skeletons(picture: Image.Image) -> list[Pose]:
     """The people drawn in a picture, from left to right; none if it is not a skeleton picture."""
-    return []
+    ink = find_ink(picture)
+    if ink is None:
+        return []
+    poses = [_pose(figure, ink, picture.size) for figure in trace_people(ink)]
+    return sorted((pose for pose in poses if pose.seen.any()), key=lambda pose: pose.points[pose.seen, 0].mean())
+
+
+def _pose(figure: Figure, ink: Ink, canvas: tuple[int, int]) -> Pose:
+    keypoints = np.zeros((NUM_JOINTS, 3))
+    for joint, (*point, dot_strength) in figure.joints.items():
+        position = ink.in_picture(np.array(point))
+        # A limb that runs off the picture ends at the edge, but its joint lies somewhere beyond.
+        is_cut_off = not dot_strength and min(*position, *(canvas - position)) < ink.radius / ink.scale.min()
+        if not is_cut_off:
+            keypoints[joint] = (*position, 1)
+    return Pose(keypoints, canvas)
 
 
 def _fitted_points(pose: Pose, size: tuple[int, int]) -> np.ndarray:
