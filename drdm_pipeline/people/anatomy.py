@@ -1,0 +1,92 @@
+"""Measuring a body from whichever joints are seen. Lengths are in torsos: neck to hips is 1."""
+
+import numpy as np
+
+from .joints import ARM_CHAINS, HEAD, HIPS, LEG_CHAINS, SHOULDERS, Joint
+from .pose import Pose
+
+# A typical adult's bones.
+UPPER_ARM, FOREARM, THIGH, SHIN = 0.55, 0.47, 0.80, 0.78
+SHOULDER_WIDTH, HIP_WIDTH, NECK_TO_HEAD, HEAD_WIDTH = 0.66, 0.40, 0.38, 0.30
+HAND = 0.33
+
+_RULERS = {
+    **{(Joint.NECK, hip): 1.02 for hip in HIPS},
+    **{(shoulder, elbow): UPPER_ARM for shoulder, elbow, _ in ARM_CHAINS},
+    **{(elbow, wrist): FOREARM for _, elbow, wrist in ARM_CHAINS},
+    **{(hip, knee): THIGH for hip, knee, _ in LEG_CHAINS},
+    **{(knee, ankle): SHIN for _, knee, ankle in LEG_CHAINS},
+    SHOULDERS: SHOULDER_WIDTH,
+    (Joint.NECK, Joint.NOSE): NECK_TO_HEAD,
+}
+_HEAD_RULERS = {
+    (Joint.RIGHT_EAR, Joint.LEFT_EAR): HEAD_WIDTH,
+    (Joint.RIGHT_EYE, Joint.LEFT_EYE): 0.12,
+    (Joint.NOSE, Joint.RIGHT_EAR): 0.22,
+    (Joint.NOSE, Joint.LEFT_EAR): 0.22,
+}
+DOWN = np.array([0.0, 1.0], np.float32)
+
+
+def centre_of(pose: Pose, joints: tuple[Joint, ...]) -> np.ndarray | None:
+    """The mean of those `joints` that are seen, or None."""
+    seen = [joint for joint in joints if pose.seen[joint]]
+    return pose.points[seen].mean(0) if seen else None
+
+
+def direction(vector: np.ndarray) -> np.ndarray:
+    """`vector` at unit length, or straight down if it has none."""
+    length = np.linalg.norm(vector)
+    return vector / length if length > 1e-6 else DOWN
+
+
+def torso_length(pose: Pose) -> float:
+    """The body's scale in pixels; 0 if too few joints are seen to tell."""
+    for rulers in (_RULERS, _HEAD_RULERS):
+        estimates = [
+            np.linalg.norm(pose.points[start] - pose.points[end]) / length
+            for (start, end), length in rulers.items()
+            if pose.seen[start] and pose.seen[end]
+        ]
+        if estimates:
+            return float(np.percentile(estimates, 70))  # foreshortening only ever makes a bone look shorter
+    return float(np.ptp(pose.points[pose.seen], axis=0).max()) if pose.seen.any() else 0.0
+
+
+def completed(pose: Pose) -> Pose:
+    """`pose` with a guess for each missing joint of the trunk and limbs: upright, with limbs going straight on."""
+    torso = torso_length(pose)
+    points, seen = pose.points.copy(), pose.seen.copy()
+
+    def guess(joint: Joint, point: np.ndarray) -> None:
+        if not seen[joint]:
+            points[joint], seen[joint] = point, True
+
+    head, shoulders, hips = (centre_of(pose, joints) for joints in (HEAD, SHOULDERS, HIPS))
+    if shoulders is not None:
+        guess(Joint.NECK, shoulders)
+    elif head is not None:
+        guess(Joint.NECK, head + DOWN * NECK_TO_HEAD * torso)
+    elif hips is not None:
+        guess(Joint.NECK, hips - DOWN * torso)
+    elif pose.seen.any():
+        guess(Joint.NECK, pose.points[pose.seen].mean(0) - DOWN * torso)
+
+    neck = points[Joint.NECK]
+    from_behind = pose.seen[list(SHOULDERS)].all() and points[SHOULDERS[0], 0] > points[SHOULDERS[1], 0]
+    for side, arm, leg in zip((-1, 1), ARM_CHAINS, LEG_CHAINS, strict=True):
+        outward = np.array([-side if from_behind else side, 0]) * torso / 2
+        guess(arm[0], neck + outward * SHOULDER_WIDTH)
+        guess(leg[0], neck + DOWN * torso + outward * HIP_WIDTH)
+        for (root, middle, end), (first, second) in ((arm, (UPPER_ARM, FOREARM)), (leg, (THIGH, SHIN))):
+            guess(middle, (points[root] + points[end]) / 2 if seen[end] else points[root] + DOWN * first * torso)
+            guess(end, points[middle] + direction(points[middle] - points[root]) * second * torso)
+    return Pose(np.column_stack([points, np.where(pose.seen, pose.keypoints[:, 2], seen)]), pose.canvas)
+
+
+def head_centre(pose: Pose) -> np.ndarray:
+    """Between the ears, at eye level; above the neck if no part of the head is seen."""
+    seen = [joint for joint in HEAD if pose.seen[joint]]
+    if not seen:
+        return completed(pose).points[Joint.NECK] - DOWN * NECK_TO_HEAD * torso_length(pose)
+    return (pose.points[seen].min(0) + pose.points[seen].max(0)) / 2

@@ -1,0 +1,89 @@
+"""Regions of a body in a given pose, as masks. Lengths are in torsos."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from .anatomy import HAND, completed, direction, head_centre, torso_length
+from .framing import Size
+from .joints import ARM_CHAINS, HIPS, LEG_CHAINS, SHOULDERS, Joint
+from .pose import Pose
+
+# Depths along the spine, from the neck down.
+COLLAR, WAIST, HIP_LINE, SEAT = 0.1, 0.8, 1.0, 1.32
+
+ARM_RADIUS, HAND_RADIUS, THIGH_RADIUS, TRUNK_RADIUS = 0.13, 0.16, 0.24, 0.32
+
+
+class BodyZones:
+    """`pose` is in the pixels of a picture of `size`; its missing joints are guessed."""
+
+    def __init__(self, pose: Pose, size: Size) -> None:
+        self.pose, self.size = pose, size
+        self.torso = max(torso_length(pose), 1.0)
+        self.points = completed(pose).points
+        self.neck, self.hips = self.points[Joint.NECK], self.points[list(HIPS)].mean(0)
+
+    def strokes(self, radius: float, *lines: list[np.ndarray], filled: bool = False) -> np.ndarray:
+        """Everything within `radius` of the lines through these points."""
+        mask = np.zeros(self.size[::-1], np.uint8)
+        far = 8 * max(self.size)  # keeps a wild keypoint within what OpenCV can draw
+        polygons = [np.clip(line, -far, far).round().astype(np.int32) for line in lines]
+        if polygons:
+            cv2.polylines(mask, polygons, filled, 1, min(max(1, round(2 * radius * self.torso)), far))
+        if filled:
+            cv2.fillPoly(mask, polygons, 1)
+        return mask > 0
+
+    def _beyond(self, start: Joint, end: Joint, length: float) -> np.ndarray:
+        return self.points[end] + direction(self.points[end] - self.points[start]) * length * self.torso
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """How far down the spine each pixel lies: 0 at the neck, 1 at the hips."""
+        spine = self.hips - self.neck
+        run, rise = direction(spine) / max(float(np.linalg.norm(spine)), self.torso / 2)
+        columns, rows = (np.arange(count, dtype=np.float32) + 0.5 for count in self.size)
+        return (columns - self.neck[0]) * run + (rows[:, None] - self.neck[1]) * rise
+
+    @cached_property
+    def core(self) -> np.ndarray:
+        """Inside the trunk of even the slimmest body."""
+        corners = self.points[[*SHOULDERS, *HIPS[::-1]]]
+        inset = corners + 0.2 * (corners.mean(0) - corners)
+        return self.strokes(0.02, list(inset), filled=True) | self.strokes(0.12, [inset[:2].mean(0), self.hips])
+
+    @cached_property
+    def trunk(self) -> np.ndarray:
+        """Chest, belly, back and hips, drawn generously: from below the collar to the tops of the thighs."""
+        chest = self.strokes(0.14, list(self.points[[*SHOULDERS, *HIPS[::-1]]]), filled=True)
+        waist = self.strokes(TRUNK_RADIUS, [self.neck, self.hips])
+        thighs = [[self.points[hip], self._beyond(knee, hip, -0.08)] for hip, knee, _ in LEG_CHAINS]
+        return (chest | waist | self.strokes(THIGH_RADIUS, *thighs)) & (self.depth > COLLAR)
+
+    @cached_property
+    def hands(self) -> np.ndarray:
+        reaches = [
+            [self._beyond(elbow, wrist, HAND_RADIUS), self._beyond(elbow, wrist, HAND)]
+            for _, elbow, wrist in ARM_CHAINS
+        ]
+        return self.strokes(HAND_RADIUS, *reaches)
+
+    def arms(self, radius: float = ARM_RADIUS) -> np.ndarray:
+        """From shoulders to fingertips."""
+        chains = [[*self.points[list(chain)], self._beyond(*chain[1:], HAND - radius)] for chain in ARM_CHAINS]
+        return self.strokes(radius, *chains)
+
+    def legs(self, radius: float) -> np.ndarray:
+        return self.strokes(radius, *(list(self.points[list(chain)]) for chain in LEG_CHAINS))
+
+    @cached_property
+    def throat(self) -> np.ndarray:
+        return self.strokes(0.1, [self.neck, head_centre(self.pose)])
+
+    @cached_property
+    def head(self) -> np.ndarray:
+        """The skull and jaw, without the neck."""
+        centre = head_centre(self.pose)
+        return self.strokes(0.22, [centre, centre])
