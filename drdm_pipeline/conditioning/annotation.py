@@ -1,0 +1,85 @@
+"""Finding the person in a photo of any shape: a look at the whole, then closer looks until they fill the view."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from PIL import Image
+
+from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput
+from ..people.framing import Box, Size, Window, window_fitting
+from ..people.joints import Joint
+from ..people.masks import grown
+from ..people.pose import Pose
+from ..people.resampling import crop, reproject_labels, smooth_labels, whole
+from .crowd import largest_person
+
+Annotate = Callable[[np.ndarray], AnnotatorOutput]  # of uint8 [height, width, 3], as a batch of one on the CPU
+
+MOST_LOOKS = 3
+CLOSE_ENOUGH = 1.3  # look again only if that would enlarge the person by more than this
+WIDEST_OVERVIEW = 6.0  # aspect ratio
+LEEWAY = 0.04  # of the person's height, in case a distant look missed a hand or foot
+JOINT_REACH = 4  # pixels outside the silhouette where a joint may still lie
+SMOOTH_PARSING_PIXELS = 1_000_000
+
+
+class Sighting(NamedTuple):
+    """One look at a photo. `parsing` and `pose` are in the window's pixels and show only the largest person."""
+
+    window: Window
+    parsing: np.ndarray
+    pose: Pose
+    evidence: float
+
+
+def _overview(photo: Size, size: Size) -> Window:
+    """A window on the whole photo with about as many pixels as `size`."""
+    aspect = min(max(photo[0] / photo[1], 1 / WIDEST_OVERVIEW), WIDEST_OVERVIEW)
+    side = math.sqrt(size[0] * size[1]) / TOKEN_STRIDE
+    columns, rows = (max(1, round(side * aspect**power)) * TOKEN_STRIDE for power in (0.5, -0.5))
+    window = window_fitting(Box(0, 0, *photo), (columns, rows))
+    # Spare room goes above, since bodies are usually cut off below.
+    return Window(window.left, 2 * window.top, window.scale, window.size)
+
+
+def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
+    pixels = crop(photo, window, flat_border=True)
+    output = annotate(pixels)
+    parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
+    neck_logits = F.interpolate(output.heatmaps[:, Joint.NECK, None], parsing.shape, mode="bilinear")[0, 0]
+    body = largest_person(pixels, parsing, neck_logits.numpy())
+    output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
+    return Sighting(window, parsing * body, Pose(output.keypoints()[0].numpy()), float(output.evidence()))
+
+
+def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:
+    """Where to look next, or None if this look framed the person well."""
+    if not sighting.parsing.any():
+        return None
+    window = sighting.window
+    box = window.to_picture(Box.of_mask(sighting.parsing > 0))
+    closer = Window.around(box.grown(LEEWAY * box.height), photo, size)
+    surroundings = box.grown(window.scale).clipped(photo)
+    cut_off = window.box.union(surroundings.grown(-window.scale / 2)) != window.box
+    return closer if cut_off or window.scale > CLOSE_ENOUGH * closer.scale else None
+
+
+def sight(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
+    """The best look at whatever is most like a person. `size` is the annotator's own."""
+    sighting = _look(photo, _overview(photo.size, size), annotate)
+    for _ in range(MOST_LOOKS - 1):
+        window = _closer_window(sighting, photo.size, size)
+        if window is None:
+            break
+        sighting = _look(photo, window, annotate)
+    return sighting
+
+
+def full_size_parsing(labels: np.ndarray, window: Window, photo: Size) -> np.ndarray:
+    """A window's labels at the photo's size."""
+    canvas = Window.over(window.box.clipped(photo), SMOOTH_PARSING_PIXELS)
+    return reproject_labels(smooth_labels(labels, window, canvas), canvas, whole(photo))

@@ -1,0 +1,148 @@
+"""A person dressed as asked: whose each part is. Nothing here depends on the target pose."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..errors import InputError
+from ..formats.photos import ImageInput
+from ..people.framing import Size, Window
+from ..people.parts import NUM_PARTS, Part
+from ..people.person import Person
+from ..people.zones import SEAT, WAIST, BodyZones
+from .annotation import full_size_parsing
+from .donors import Blend, Colour, Donor, Swatch
+from .dyeing import dyed
+from .layout import HAS_A_CUT
+from .products import Mannequin
+from .views import View, parsing_in, person_box, view_of
+
+FindDonor = Callable[[ImageInput | Person, Part], Person | Swatch]
+
+LEAST_AREA = 0.012  # square torsos; less of a part is a slip of the parsing
+
+
+@dataclass(eq=False)
+class Source:
+    """Someone that parts are taken from, framed for the networks."""
+
+    person: Person
+    window: Window
+    device: torch.device
+    is_dyed_copy: bool = False  # of the wearer, so it moves as they do
+    view: View = field(init=False)
+    parsing: np.ndarray = field(init=False)  # in the window, like `zones`
+    zones: BodyZones = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.view = view_of(self.person, self.window, self.device)
+        self.parsing = parsing_in(self.person, self.window)
+        self.zones = BodyZones(self.window.view(self.person.pose), self.window.size)
+
+    @classmethod
+    def framing(cls, person: Person, size: Size, device: torch.device) -> "Source":
+        return cls(person, Window.around(person_box(person), person.image.size, size), device)
+
+    def area(self, part: Part, below: float = -np.inf) -> float:
+        """How much of `part` shows below a depth, in square torsos."""
+        return float(((self.parsing == part) & (self.zones.depth > below)).sum()) / self.zones.torso**2
+
+    def shows(self, part: Part) -> bool:
+        return self.area(part) >= LEAST_AREA
+
+    @property
+    def wears_dress(self) -> bool:
+        """Whether the upper garment is also what covers the hips."""
+        seat = self.parsing[self.zones.legs(0.12) & (self.zones.depth > SEAT - 0.1) & (self.zones.depth < SEAT + 0.2)]
+        covers_seat = (seat == Part.UPPER).sum() > (seat == Part.LOWER).sum()
+        return bool(covers_seat) and self.area(Part.LOWER) < 0.5 * self.area(Part.UPPER, below=WAIST)
+
+    def with_skirt_apart(self) -> "Source":
+        """The same person, with their dress counted as a top and a skirt."""
+        photo = self.person.image.size
+        below_waist = ((self.zones.depth > WAIST) & ~self.zones.arms(0.1)) | self.zones.legs(0.2) & (
+            self.zones.depth > WAIST
+        )
+        skirt = full_size_parsing(below_waist.astype(np.uint8), self.window, photo) > 0
+        parsing = np.where(skirt & (self.person.parsing == Part.UPPER), np.uint8(Part.LOWER), self.person.parsing)
+        return Source(replace(self.person, parsing=parsing), self.window, self.device)
+
+
+@dataclass(eq=False)
+class Outfit:
+    """`sources[0]` is the wearer."""
+
+    sources: list[Source]
+    shares: np.ndarray  # [sources, parts]; each part's add up to 1
+    cuts: dict[Part, int]  # the parts that take a donor's outline, and that donor, in the order they are put on
+
+    @property
+    def changed_parts(self) -> list[Part]:
+        return [part for part in Part if self.shares[0, part] < 1]
+
+    def encode(self, bsdb: nn.Module) -> list[Tensor]:
+        """The BSDB's features, each part's from its own source, or between two sources' in a blend."""
+        cutouts = torch.cat([source.view.cutouts() for source in self.sources])
+        parts, ranked = np.arange(NUM_PARTS), np.argsort(-self.shares, axis=0)
+        main_share = self.shares[ranked[0], parts]
+        if (main_share == 1).all():
+            return bsdb(cutouts[ranked[0], parts][None])
+        other = np.where(main_share < 1, ranked[1], ranked[0])
+        mix = cutouts.new_tensor(1 - main_share)
+        return bsdb(cutouts[ranked[0], parts][None], cutouts[other, parts][None], mix)
+
+
+def _weighted(donor: Donor) -> list[tuple[ImageInput | Person | Colour | Swatch, float]]:
+    if not isinstance(donor, Blend):
+        return [(donor, 1.0)]
+    return [pair for pair in ((donor.first, 1 - donor.weight), (donor.second, donor.weight)) if pair[1] > 0]
+
+
+def _require(source: Source, part: Part) -> None:
+    if not source.shows(part):
+        hint = " (a dress counts as upper)" if part == Part.LOWER and source.wears_dress else ""
+        raise InputError(f"{source.person.name}: shows no {part.name.lower()}{hint}")
+
+
+def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) -> Outfit:
+    """Resolve the donors of `parts`, which do not include the background."""
+    framed: dict[Person, Source] = {}
+    choices: dict[Part, list[tuple[Source | Colour | Swatch, float]]] = {}
+    for part, donor in parts.items():
+        for choice, weight in _weighted(donor):
+            found = choice if isinstance(choice, Colour | Swatch) else find_donor(choice, part)
+            if isinstance(found, Person):
+                if found not in framed:
+                    framed[found] = Source.framing(found, wearer.window.size, wearer.device)
+                _require(framed[found], part)
+            choices.setdefault(part, []).append((framed[found] if isinstance(found, Person) else found, weight))
+
+    def cutter(part: Part) -> Source | None:
+        heaviest = max(choices.get(part, [(None, 0.0)]), key=lambda pair: pair[1])[0]
+        return heaviest if isinstance(heaviest, Source) and part in HAS_A_CUT else None
+
+    # A top that replaces a dress would leave the hips bare: the donor's lower comes along, or the skirt stays.
+    top = cutter(Part.UPPER)
+    needs_lower = wearer.wears_dress and top is not None and not top.wears_dress
+    if needs_lower or (wearer.wears_dress and Part.LOWER in choices):
+        wearer = wearer.with_skirt_apart()
+    if needs_lower and top is not None and top.shows(Part.LOWER) and not isinstance(top.person, Mannequin):
+        choices.setdefault(Part.LOWER, [(top, 1.0)])
+
+    sources, shares = [wearer], [np.ones(NUM_PARTS, np.float32)]
+    for part, options in choices.items():
+        shares[0][part] = 0
+        for option, weight in options:
+            if not isinstance(option, Source):
+                _require(wearer, part)
+                option = Source(*dyed(wearer.person, wearer.window, part, option), wearer.device, is_dyed_copy=True)
+            if option not in sources:
+                sources.append(option)
+                shares.append(np.zeros(NUM_PARTS, np.float32))
+            shares[sources.index(option)][part] += weight
+    inner_first = (Part.LOWER, Part.SHOES, Part.UPPER, Part.HAIR)
+    cuts = {part: sources.index(source) for part in inner_first if (source := cutter(part))}
+    return Outfit(sources, np.stack(shares), cuts)

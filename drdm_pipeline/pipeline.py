@@ -1,0 +1,333 @@
+"""DRDMPipeline: annotate, condition, denoise, compose."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+import torch
+from diffusers import ModelMixin, SchedulerMixin
+from PIL import Image
+from torch import Tensor
+from transformers import Dinov2Config, Dinov2Model
+
+from .conditioning.inputs import Conditioning
+from .conditioning.reader import Detector, PersonInput, PoseInput, Reader, with_own_parsing
+from .conditioning.sequences import FRAMES_BETWEEN, frames_through, key_poses, steady_rooms
+from .conditioning.shot import Shot
+from .conditioning.views import image_tensor
+from .errors import InputError
+from .guidance import Scale, guided, scale_by_part
+from .models.annotator import Annotator, AnnotatorOutput
+from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
+from .people.framing import Size, fit_pose
+from .people.parts import NUM_PARTS
+from .people.person import Person
+from .people.pose import Pose
+from .presets import Config, preset_named
+from .sampling import Generators, denoising_step, set_steps, starting_noise
+from .staging import Parts, Stage, Subject, batched
+from .storage import BUNDLED, StoredPipeline, bundled_backbone
+
+StepCallback = Callable[["DRDMPipeline", int, Tensor, dict[str, Tensor]], dict[str, Tensor] | None]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How one call denoises, with the pipeline's defaults filled in."""
+
+    steps: int
+    source_scale: float | Mapping[str, float]
+    pose_scale: float
+
+
+class DRDMPipeline(StoredPipeline):
+    """Puts the person in a photo in a new pose, or gives them parts of other people.
+
+    Args:
+        bsdb: the part encoders and, if it has one, the part aligner.
+        pose_encoder, unet: the denoiser.
+        annotator, image_encoder: find a photo's parts and keypoints.
+        scheduler: any diffusers scheduler made from this one's config.
+        default_steps, default_guidance_scale, default_pose_guidance_scale: what suits these weights.
+    """
+
+    model_cpu_offload_seq = "image_encoder->annotator->bsdb->pose_encoder->unet"
+    _callback_tensor_inputs = ("latents",)
+
+    def __init__(
+        self,
+        bsdb: ModelMixin,
+        pose_encoder: ModelMixin,
+        unet: ModelMixin,
+        annotator: ModelMixin,
+        image_encoder: Dinov2Model,
+        scheduler: SchedulerMixin,
+        default_steps: int = 4,
+        default_guidance_scale: float = 1.0,
+        default_pose_guidance_scale: float = 1.0,
+    ) -> None:
+        super().__init__()
+        self.register_modules(
+            bsdb=bsdb,
+            pose_encoder=pose_encoder,
+            unet=unet,
+            annotator=annotator,
+            image_encoder=image_encoder,
+            scheduler=scheduler,
+        )
+        self.register_to_config(
+            default_steps=default_steps,
+            default_guidance_scale=default_guidance_scale,
+            default_pose_guidance_scale=default_pose_guidance_scale,
+        )
+        self.pose_detector: Detector | None = None  # gives keypoints in the annotator's place
+        self._interrupt = False
+
+    @classmethod
+    def from_preset(cls, name: str, **overrides: Config) -> Self:
+        """An untrained "paper", "small" or "tiny" pipeline. Keywords change a component's config: `bsdb={...}`."""
+        preset = preset_named(name)
+        components = preset.untrained(overrides)
+        if preset.annotator is None:
+            annotator, image_encoder = Annotator.from_pretrained(BUNDLED, subfolder="annotator"), bundled_backbone()
+        else:
+            annotator, image_encoder = Annotator(**preset.annotator), Dinov2Model(Dinov2Config(**preset.image_encoder))
+        for component in (*components.values(), annotator, image_encoder):
+            if isinstance(component, torch.nn.Module):
+                component.eval()
+        return cls(**components, annotator=annotator, image_encoder=image_encoder, **preset.call_defaults)
+
+    @property
+    def window_size(self) -> Size:
+        """The (width, height) that the networks draw."""
+        height, width = self.unet.config.sample_size
+        return width, height
+
+    @property
+    def interrupt(self) -> bool:
+        """A callback sets `_interrupt` to stop denoising early."""
+        return self._interrupt
+
+    @property
+    def num_timesteps(self) -> int:
+        return len(self.scheduler.timesteps)
+
+    @torch.no_grad()
+    def annotate(
+        self,
+        image: PersonInput,
+        *,
+        parsing: str | PathLike[str] | None = None,
+        labels: str | None = None,
+    ) -> Person:
+        """Find the largest person's parts and pose. The result is accepted wherever a photo is, and saves this work.
+
+        Args:
+            parsing: your own label map for the photo, in place of the annotator's.
+            labels: its label set, such as "atr" or "lip".
+        """
+        person = self._reader().person(image)
+        self.maybe_free_model_hooks()
+        return person if parsing is None else with_own_parsing(person, parsing, labels)
+
+    @torch.no_grad()
+    def read_pose(self, pose: PoseInput) -> Pose:
+        """Anything that `pose=` accepts, as a `Pose` on its own canvas."""
+        found = self._reader().pose(pose)
+        self.maybe_free_model_hooks()
+        return found
+
+    @torch.no_grad()
+    def __call__(
+        self,
+        image: PersonInput | Sequence[PersonInput],
+        pose: PoseInput | Sequence[PoseInput | None] | None = None,
+        parts: Parts | Sequence[Parts] | None = None,
+        *,
+        backdrop: str = "photo",
+        height: int | None = None,
+        width: int | None = None,
+        num_inference_steps: int | None = None,
+        guidance_scale: float | Mapping[str, float] | None = None,
+        pose_guidance_scale: float | None = None,
+        num_images_per_prompt: int = 1,
+        generator: Generators = None,
+        latents: Tensor | None = None,
+        output_type: str = "pil",
+        return_invented: bool = False,
+        return_dict: bool = True,
+        callback_on_step_end: StepCallback | None = None,
+        callback_on_step_end_tensor_inputs: Sequence[str] = ("latents",),
+    ) -> DRDMPipelineOutput | tuple[Any, ...]:
+        """Redraw the person in `image`. Lists are batches; a single value serves the whole batch.
+
+        Args:
+            image: a path, PIL image, array, tensor or `Person`.
+            pose: a photo, skeleton picture, pose file, `Pose` or pose name. None keeps the person's own.
+            parts: part names to donors: a photo of a person or product, a `Colour`, a `Swatch` or a `Blend`.
+            backdrop: "photo", "white" or "transparent".
+            height, width: of the result; by default the photo's. Given one, the other keeps the photo's aspect.
+            guidance_scale: how much the photo's appearance is amplified; one number, or numbers by part name.
+            pose_guidance_scale: how much the pose is amplified.
+            latents: the starting noise, [pictures, 3, height, width] at the networks' `window_size`.
+            output_type: "pil", "np", "pt", or "latent" for the networks' own picture in -1..1.
+            return_invented: also return masks of the pixels that were invented rather than copied.
+            callback_on_step_end: called with (pipeline, step, timestep, {"latents": ...}); may return new latents.
+        """
+        if output_type not in OUTPUT_TYPES:
+            raise InputError(f"unknown output_type {output_type!r}: choose from {', '.join(OUTPUT_TYPES)}")
+        if not (isinstance(num_images_per_prompt, int) and num_images_per_prompt > 0):
+            raise InputError(f"num_images_per_prompt must be a positive whole number, not {num_images_per_prompt}")
+        if unknown := set(callback_on_step_end_tensor_inputs) - set(self._callback_tensor_inputs):
+            raise InputError(f"a callback can be given only latents, not {', '.join(sorted(unknown))}")
+        sampling = self._sampling(num_inference_steps, guidance_scale, pose_guidance_scale)
+        requests = batched(image, pose, parts)
+        noise = self._noise(len(requests) * num_images_per_prompt, generator, latents)
+
+        stage = self._stage(width, height, backdrop)
+        takes: list[tuple[Subject, Shot]] = []
+        for photo, target, wardrobe in requests:
+            subject = stage.subject(photo, wardrobe, keeps_pose=target is None)
+            fitted = None if target is None else fit_pose(stage.reader.pose(target), subject.frame.size)
+            takes += [(subject, subject.shot(fitted))] * num_images_per_prompt
+        if output_type in ("np", "pt") and len({subject.frame.size for subject, _ in takes}) > 1:
+            raise InputError(f"photos of different sizes cannot be stacked as {output_type!r}: give height and width")
+
+        with self.progress_bar(total=self.num_timesteps) as progress:
+            drawn = self._denoise(takes, noise, sampling, generator, callback_on_step_end, progress.update)
+        self.maybe_free_model_hooks()
+
+        if output_type == "latent":
+            output = DRDMPipelineOutput(images=drawn)
+        else:
+            pictures = [
+                subject.scene.compose(shot, pixels, with_mask=return_invented)
+                for (subject, shot), pixels in zip(takes, as_pixels(drawn), strict=True)
+            ]
+            masks = [picture.invented for picture in pictures if picture.invented]
+            output = DRDMPipelineOutput(
+                images=as_output_type([picture.image for picture in pictures], output_type),
+                invented=as_output_type(masks, output_type) if masks else None,
+            )
+        return output if return_dict else output.to_tuple()
+
+    @torch.no_grad()
+    def animate(
+        self,
+        image: PersonInput,
+        poses: PoseInput | Sequence[PoseInput],
+        parts: Parts | None = None,
+        *,
+        frames: int | None = None,
+        backdrop: str = "photo",
+        height: int | None = None,
+        width: int | None = None,
+        num_inference_steps: int | None = None,
+        guidance_scale: float | Mapping[str, float] | None = None,
+        pose_guidance_scale: float | None = None,
+        generator: torch.Generator | None = None,
+    ) -> Iterator[Image.Image]:
+        """Yield the person in each of `poses`, one frame at a time; the other arguments are as in a call.
+
+        Args:
+            poses: a file with several frames, or a list of poses. One pose alone is reached from the person's own.
+            frames: how many frames to spread over the poses, with limbs swinging between them.
+        """
+        sampling = self._sampling(num_inference_steps, guidance_scale, pose_guidance_scale)
+        stage = self._stage(width, height, backdrop)
+        subject = stage.subject(image, parts or {}, keeps_pose=False)
+        keys = key_poses(poses, stage.reader, subject.frame.size)
+        if len(keys) == 1:
+            keys, frames = [subject.own_pose, *keys], FRAMES_BETWEEN if frames is None else frames
+        sequence = keys if frames is None else frames_through(keys, frames)
+        # Every frame gets the same noise, from the start and from a stochastic scheduler, so that nothing flickers.
+        noise = self._noise(1, generator, None)
+        seed = int(torch.randint(2**62, (), generator=generator, device=generator.device if generator else None))
+
+        @torch.no_grad()
+        def draw_frames() -> Iterator[Image.Image]:
+            rooms = steady_rooms(sequence, subject.frame.size)
+            for pose, room in self.progress_bar(list(zip(sequence, rooms, strict=True))):
+                shot = subject.shot(pose, room)
+                drawn = self._denoise([(subject, shot)], noise, sampling, torch.Generator().manual_seed(seed))
+                yield subject.scene.compose(shot, as_pixels(drawn)[0], with_mask=False).image
+            self.maybe_free_model_hooks()
+
+        return draw_frames()
+
+    def _run_annotator(self, pixels: np.ndarray) -> AnnotatorOutput:
+        image = image_tensor(pixels, self._execution_device)
+        output = self.annotator(self.annotator.backbone_features(self.image_encoder, image), image)
+        return AnnotatorOutput(*(logits.cpu() for logits in output))
+
+    def _reader(self) -> Reader:
+        config = self.annotator.config
+        height, width = config.sample_size
+        return Reader(self._run_annotator, (width, height), config.person_threshold, self.pose_detector)
+
+    def _stage(self, width: int | None, height: int | None, backdrop: str) -> Stage:
+        device = self._execution_device
+        return Stage(self._reader(), self.bsdb, self.window_size, device, width=width, height=height, backdrop=backdrop)
+
+    def _noise(self, count: int, generator: Generators, latents: Tensor | None) -> Tensor:
+        return starting_noise((count, 3, *self.window_size[::-1]), generator, latents, self._execution_device)
+
+    def _sampling(
+        self, steps: int | None, source_scale: float | Mapping[str, float] | None, pose_scale: float | None
+    ) -> Sampling:
+        """Checked now, before any slow work."""
+        sampling = Sampling(
+            self.config.default_steps if steps is None else steps,
+            self.config.default_guidance_scale if source_scale is None else source_scale,
+            self.config.default_pose_guidance_scale if pose_scale is None else pose_scale,
+        )
+        by_part = isinstance(sampling.source_scale, Mapping)
+        if by_part and not self.bsdb.config.use_aligner:
+            raise InputError("guidance by part needs a model with the part aligner")
+        scales = (
+            sampling.source_scale.values() if isinstance(sampling.source_scale, Mapping) else [sampling.source_scale]
+        )
+        if not all(math.isfinite(scale) for scale in (sampling.pose_scale, *scales)):
+            raise InputError("guidance scales must be finite numbers")
+        set_steps(self.scheduler, sampling.steps, self._execution_device)
+        return sampling
+
+    def _denoise(
+        self,
+        takes: Sequence[tuple[Subject, Shot]],
+        noise: Tensor,
+        sampling: Sampling,
+        generator: Generators,
+        callback: StepCallback | None = None,
+        after_step: Callable[[], object] = lambda: None,
+    ) -> Tensor:
+        """Noise [pictures, 3, height, width] to the networks' pictures, in -1..1."""
+        conditioning = Conditioning(*map(torch.cat, zip(*(shot.conditioning for _, shot in takes), strict=True)))
+        parts = [torch.cat(scale) for scale in zip(*(subject.parts for subject, _ in takes), strict=True)]
+        source_scale: Scale = (
+            scale_by_part(sampling.source_scale, self.config.default_guidance_scale, conditioning.layout)
+            if isinstance(sampling.source_scale, Mapping)
+            else sampling.source_scale
+        )
+        predict = guided(
+            self.unet,
+            self.pose_encoder,
+            conditioning,
+            parts,
+            lambda: self.bsdb(noise.new_zeros(1, NUM_PARTS, 4, *noise.shape[2:])),
+            pose_scale=sampling.pose_scale,
+            source_scale=source_scale,
+        )
+        set_steps(self.scheduler, sampling.steps, noise.device)
+        latents, self._interrupt = noise * self.scheduler.init_noise_sigma, False
+        for step, timestep in enumerate(self.scheduler.timesteps):
+            latents = denoising_step(self.scheduler, predict, latents, timestep, generator)
+            if callback:
+                latents = (callback(self, step, timestep, {"latents": latents}) or {}).get("latents", latents)
+            after_step()
+            if self._interrupt:
+                break
+        return latents

@@ -1,0 +1,152 @@
+"""From one call's arguments to shots in scenes. What several pictures share is worked out once."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from .compositing.backdrop import Backdrop
+from .compositing.scene import Scene
+from .conditioning.donors import Blend, Colour, Donor, Swatch
+from .conditioning.outfit import Outfit, Source, dress
+from .conditioning.reader import PersonInput, Reader, identity
+from .conditioning.shot import Shot, plan
+from .conditioning.views import image_tensor, parsing_in
+from .errors import InputError
+from .formats.photos import check_size, read_photo
+from .models.bsdb import BSDB
+from .people.framing import Box, Size, Window, body_box, window_covering, window_fitting
+from .people.parts import Part
+from .people.person import Person
+from .people.pose import Pose
+from .people.resampling import crop
+
+Parts = Mapping[str, Donor]
+BACKDROPS = ("photo", "white", "transparent")
+
+
+def batched(image: Any, pose: Any, parts: Any) -> list[tuple[Any, Any, Parts]]:
+    """One (image, pose, parts) a picture. A list, or a stack of pictures, is a batch; anything else serves all."""
+
+    def listed(value: Any) -> list[Any]:
+        return list(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 4 else [value]
+
+    def side_by_side(columns: Mapping[str, list[Any]]) -> list[tuple[Any, ...]]:
+        lengths = {len(column) for column in columns.values()}
+        if 0 in lengths or len(lengths - {1}) > 1:
+            counts = ", ".join(f"{len(column)} for {name}" for name, column in columns.items())
+            raise InputError(f"lists must be equally long and not empty, but got {counts}")
+        count = max(lengths, default=1)
+        return [tuple(column[row % len(column)] for column in columns.values()) for row in range(count)]
+
+    wardrobes = []
+    for wardrobe in listed(parts):
+        if not isinstance(wardrobe or {}, Mapping):
+            raise InputError('parts must map part names to donors, as in {"upper": "friend.jpg"}')
+        columns = {name: listed(donor) for name, donor in (wardrobe or {}).items()}
+        wardrobes += [dict(zip(columns, row, strict=True)) for row in side_by_side(columns)]
+    return side_by_side({"image": listed(image), "pose": listed(pose), "parts": wardrobes})
+
+
+def _reframed(image: Image.Image, person: Person | None, window: Window) -> Backdrop:
+    if window.size == image.size and window.scale == 1:
+        return Backdrop(image, person)
+    framed = Image.fromarray(crop(image, window, flat_border=True))
+    return Backdrop(framed, person and Person(framed, parsing_in(person, window), window.view(person.pose)))
+
+
+@dataclass(eq=False)
+class Subject:
+    """A dressed person in a scene, ready for any pose."""
+
+    outfit: Outfit
+    scene: Scene
+    frame: Window  # the result, as a window on the wearer's photo
+    bsdb: BSDB
+
+    @cached_property
+    def parts(self) -> list[Tensor]:
+        return self.outfit.encode(self.bsdb)
+
+    @property
+    def own_pose(self) -> Pose:
+        """In the result's pixels."""
+        return self.frame.view(self.outfit.sources[0].person.pose)
+
+    def shot(self, pose: Pose | None, room: Box | None = None) -> Shot:
+        """`pose` is in the result's pixels, and `room` is the part of the result to draw: by default, its body's."""
+        wearer = self.outfit.sources[0]
+        if pose is None:
+            window = wearer.window.seen_from(self.frame)
+        else:
+            window = Window.around(room or body_box(pose), self.frame.size, wearer.window.size)
+        backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
+        return plan(self.outfit, window, pose or self.own_pose, backdrop, self.bsdb, keeps_pose=pose is None)
+
+
+class Stage:
+    """Makes the subjects of one call. `size` is the networks'; `width` and `height` are the result's, if given."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        bsdb: BSDB,
+        size: Size,
+        device: torch.device,
+        *,
+        width: int | None,
+        height: int | None,
+        backdrop: str,
+    ) -> None:
+        if backdrop not in BACKDROPS:
+            raise InputError(f"unknown backdrop {backdrop!r}: choose from {', '.join(BACKDROPS)}")
+        if backdrop != "photo" and not bsdb.config.use_aligner:
+            raise InputError("a model without the part aligner draws its own backdrop")
+        if not all(side is None or (isinstance(side, Integral) and side > 0) for side in (width, height)):
+            raise InputError(f"width and height must be positive whole numbers, not {width} and {height}")
+        self.reader, self._bsdb, self._size, self._device = reader, bsdb, size, device
+        self._width, self._height, self._backdrop = width, height, backdrop
+        self._subjects: dict[Hashable, Subject] = {}
+
+    def subject(self, image: PersonInput, parts: Parts, *, keeps_pose: bool) -> Subject:
+        donors = {Part.named(name): donor for name, donor in parts.items()}
+        key = identity(image), keeps_pose, *((part, identity(donor)) for part, donor in donors.items())
+        if key not in self._subjects:
+            self._subjects[key] = self._staged(self.reader.person(image), donors, keeps_pose)
+        return self._subjects[key]
+
+    def _result_size(self, photo: Size) -> Size:
+        width = self._width or (round(photo[0] * self._height / photo[1]) if self._height else photo[0])
+        size = int(max(width, 1)), int(self._height or max(round(photo[1] * width / photo[0]), 1))
+        check_size(size)
+        return size
+
+    def _staged(self, person: Person, donors: dict[Part, Donor], keeps_pose: bool) -> Subject:
+        size, canvas = self._result_size(person.image.size), Box(0, 0, *person.image.size)
+        scenery = donors.pop(Part.BACKGROUND, None)
+        if scenery is not None and self._backdrop != "photo":
+            raise InputError(f"asked for both a {self._backdrop} backdrop and a donor's background")
+        outfit = dress(Source.framing(person, self._size, self._device), donors, self.reader.donor)
+        # At another aspect, a person who stays must stay whole; for one who is redrawn the scene fills the frame.
+        frame = window_fitting(canvas, size)
+        if scenery is not None or self._backdrop != "photo":
+            backdrop = self._new_backdrop(scenery, size)
+            photo = _reframed(person.image, None, frame).image if keeps_pose else None
+        else:
+            backdrop = _reframed(person.image, person, frame if keeps_pose else window_covering(canvas, size))
+            photo = backdrop.image if keeps_pose else None
+        return Subject(outfit, Scene(backdrop, photo, self._backdrop == "transparent"), frame, self._bsdb)
+
+    def _new_backdrop(self, donor: Donor | None, size: Size) -> Backdrop:
+        if isinstance(donor, Blend):
+            first, second = (self._new_backdrop(each, size).picture for each in (donor.first, donor.second))
+            return Backdrop(Image.blend(first, second, donor.weight))
+        if donor is None or isinstance(donor, Colour):
+            return Backdrop(Image.new("RGB", size, donor.rgb if donor else "white"))
+        image, person = (read_photo(donor.image), None) if isinstance(donor, Swatch) else self.reader.scenery(donor)
+        return _reframed(image, person, window_covering(Box(0, 0, *image.size), size))
