@@ -32,11 +32,9 @@ MAX_ENLARGEMENT = 4
 # Brightness, relative to the limbs'. A dot's is 1 / LIMB_BRIGHTNESS.
 INK_BRIGHTNESS, DOT_BRIGHTNESS = 0.3, 1.25
 # How deep a bright patch is, in limb radii, and how surely that makes it a dot: a sliver, a finger's line, a whole dot.
-DOT_DEPTHS, DOT_STRENGTHS = (0.3, 0.55, 0.9), (0.01, 0.05, 1)
+DOT_DEPTHS, DOT_STRENGTHS = (0.3, 0.5, 0.75), (0.01, 0.05, 1)
 # Only a patch's core places a dot, because a line of the same colour may leave it.
 DOT_CORE = 0.6
-# A core's length over its depth. Each hand has a line of its wrist's hue, which must not pass for the wrist.
-ROUND_CORE, LONG_CORE = 2, 3.5
 # Limits for each hue, which bound the time that tracing takes. Two hands alone bring 42 blue dots.
 MAX_DOTS, MAX_LIMB_PIECES = 96, 16
 # Strokes have no area: little of a skeleton lies this many limb radii from black, and much of a photo does.
@@ -68,9 +66,8 @@ class Ink:
             if deepest < DOT_DEPTHS[0] * self.radius:
                 continue
             core = np.argwhere(depth > DOT_CORE * deepest)[:, ::-1]
-            fullness = np.interp(deepest / self.radius, DOT_DEPTHS, DOT_STRENGTHS)
-            roundness = np.interp(np.hypot(*np.ptp(core, axis=0)) / deepest, (ROUND_CORE, LONG_CORE), (1, 0.05))
-            dots.append((*(corner + core.mean(axis=0)), fullness * roundness))
+            strength = np.interp(deepest / self.radius, DOT_DEPTHS, DOT_STRENGTHS)
+            dots.append((*(corner + core.mean(axis=0)), strength))
         return np.array(sorted(dots, key=lambda dot: -dot[2])).reshape(-1, 3)
 
     def limb_ends(self, hue: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Photos in, as phones and editors save them, and pictures out."""
 
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -121,7 +122,11 @@ def _upright(image: Image.Image) -> Image.Image:
     check_size(image.size)
     # The TIFF reader turns the picture as it loads and then drops the tag, so load before looking.
     image.load()
-    turn = TURN_FOR_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    try:
+        turn = TURN_FOR_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, struct.error):
+        # Damaged EXIF leaves the pixels whole, and viewers show them as stored.
+        return image
     return image if turn is None else image.transpose(turn)
 
 

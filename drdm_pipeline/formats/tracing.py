@@ -28,6 +28,7 @@ JOINT_COST = 1
 COVERED_COST = 0.2
 BLANK_COST = 1
 COVERING_DOT_STRENGTH = 0.25
+SAME_DOT_DISTANCE = 1.5
 SNAP_DISTANCE = 2.5
 
 CLEAR_DOT_STRENGTH = 0.5
@@ -40,8 +41,8 @@ PROOFS = (
     (5, 5, 0.35),  # a body beside hands
     (0, 8, 0.5),  # the same, blurred
 )
-# Some programs draw fingers just like limbs, but a hand's dots are all one colour.
-MIN_DOTS_OF_PERSON = 3
+# Clear dots and as many clear limbs. Some programs draw fingers like limbs, but a hand's dots are all one colour.
+MIN_MARKS_OF_PERSON = 3
 MAX_TREES = 64
 
 Tree = dict[Joint, int]
@@ -149,8 +150,10 @@ class _Tracer:
 
     def _use_up(self, tree: Tree) -> None:
         """Rule out the tree's joints, and the loose ends along its limbs, which would trace the same person again."""
-        for joint, index in tree.items():
-            self.rewards[joint][index] = -np.inf
+        taken = np.array([self.candidates[joint][index] for joint, index in tree.items()])
+        for rows, rewards in zip(self.candidates, self.rewards, strict=True):
+            # A limb painted over a dot breaks it into pieces of several hues.
+            rewards[(_distances(rows, taken) < SAME_DOT_DISTANCE * self.ink.radius).any(axis=1)] = -np.inf
         for pair in LIMBS:
             if all(joint in tree for joint in pair):
                 start, stop = (self.candidates[joint][tree[joint], :2] for joint in pair)
@@ -173,7 +176,7 @@ def _assemble(figures: list[Figure]) -> list[Figure]:
             nearest.joints |= figure.joints
             nearest.dots += figure.dots
             nearest.limbs += figure.limbs
-        elif not people or (figure.limbs and figure.dots >= MIN_DOTS_OF_PERSON):
+        elif not people or min(figure.dots, figure.limbs) >= MIN_MARKS_OF_PERSON:
             people.append(figure)
     return people
 
