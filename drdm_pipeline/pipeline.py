@@ -13,6 +13,7 @@ from PIL import Image
 from torch import Tensor
 from transformers import Dinov2Config, Dinov2Model
 
+from .conditioning.donors import Swatch
 from .conditioning.inputs import Conditioning
 from .conditioning.reader import Detector, PersonInput, PoseInput, Reader, with_own_parsing
 from .conditioning.sequences import FRAMES_BETWEEN, frames_through, key_poses, steady_rooms
@@ -23,7 +24,7 @@ from .guidance import Scale, guided, scale_by_part
 from .models.annotator import Annotator, AnnotatorOutput
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
 from .people.framing import Size, fit_pose
-from .people.parts import NUM_PARTS
+from .people.parts import NUM_PARTS, Part
 from .people.person import Person
 from .people.pose import Pose
 from .presets import Config, preset_named
@@ -134,11 +135,18 @@ class DRDMPipeline(StoredPipeline):
         return person if parsing is None else with_own_parsing(person, parsing, labels)
 
     @torch.no_grad()
-    def read_pose(self, pose: PoseInput) -> Pose:
-        """Anything that `pose=` accepts, as a `Pose` on its own canvas."""
-        found = self._reader().pose(pose)
+    def read_pose(self, pose: PoseInput, *, person: int = 0, frame: int | str = 0) -> Pose:
+        """Anything that `pose=` accepts, as a `Pose` on its own canvas. A pose file may hold several to choose from."""
+        found = self._reader().pose(pose, person=person, frame=frame)
         self.maybe_free_model_hooks()
         return found
+
+    @torch.no_grad()
+    def read_donor(self, image: PersonInput, part: str) -> Person | Swatch:
+        """A photo of a person or a product, ready to give `part` in many calls."""
+        donor = self._reader().donor(image, Part.named(part))
+        self.maybe_free_model_hooks()
+        return donor
 
     @torch.no_grad()
     def __call__(
@@ -222,6 +230,7 @@ class DRDMPipeline(StoredPipeline):
         parts: Parts | None = None,
         *,
         frames: int | None = None,
+        person: int = 0,
         backdrop: str = "photo",
         height: int | None = None,
         width: int | None = None,
@@ -235,11 +244,12 @@ class DRDMPipeline(StoredPipeline):
         Args:
             poses: a file with several frames, or a list of poses. One pose alone is reached from the person's own.
             frames: how many frames to spread over the poses, with limbs swinging between them.
+            person: whom to follow in a pose file with several people.
         """
         sampling = self._sampling(num_inference_steps, guidance_scale, pose_guidance_scale)
         stage = self._stage(width, height, backdrop)
         subject = stage.subject(image, parts or {}, keeps_pose=False)
-        keys = key_poses(poses, stage.reader, subject.frame.size)
+        keys = key_poses(poses, stage.reader, subject.frame.size, person)
         if len(keys) == 1:
             keys, frames = [subject.own_pose, *keys], FRAMES_BETWEEN if frames is None else frames
         sequence = keys if frames is None else frames_through(keys, frames)

@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError, NoPersonError
+from ..formats.label_sets import LABEL_SETS
+from ..formats.labels import read_parsing
 from ..formats.photos import ImageInput, name_of, read_photo
 from ..formats.poses import read_pose_or_photo
 from ..people.anatomy import torso_length
@@ -72,7 +74,7 @@ class Reader:
             self._people[identity(source)] = Person(photo, parsing, pose, name)
         return self._people[identity(source)]
 
-    def pose(self, source: PoseInput) -> Pose:
+    def pose(self, source: PoseInput, *, person: int = 0, frame: int | str = 0) -> Pose:
         if isinstance(source, Person):
             return usable(replace(source.pose, canvas=source.image.size), source.name)
         if isinstance(source, Pose):
@@ -82,9 +84,11 @@ class Reader:
                 raise InputError(f"{source}: no such file, nor one of the named poses ({', '.join(POSE_NAMES)})")
             return Pose.named(source)
         name = name_of(source, "the pose picture")
-        found = None if identity(source) in self._looks else read_pose_or_photo(source)
+        found = None if identity(source) in self._looks else read_pose_or_photo(source, person=person, frame=frame)
         if isinstance(found, Pose):
             return usable(found, name)
+        if person or frame:
+            raise InputError(f"{name}: a photo gives its largest person; only pose files have others to choose from")
         return usable(self._pose_in(*self._look(source, name, found), name), name)
 
     def scenery(self, source: PersonInput) -> tuple[Image.Image, Person | None]:
@@ -110,8 +114,6 @@ class Reader:
 
 def with_own_parsing(person: Person, path: str | PathLike[str], labels: str | None) -> Person:
     """`person` with the label map in a file, which may be a resized copy of the photo's."""
-    from ..formats.labels import LABEL_SETS, read_parsing
-
     if labels is None:
         raise InputError(f"{fspath(path)}: name its label set, which the file does not tell: {', '.join(LABEL_SETS)}")
     parsing = read_parsing(path, labels, pose=person.pose)

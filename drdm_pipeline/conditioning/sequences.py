@@ -7,23 +7,23 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.files import suffix_of
+from ..formats.frames import MAX_FRAMES
 from ..formats.poses import POSE_SUFFIXES, load_poses
 from ..people.framing import Box, Size, body_box, canvas_box, fit_pose
 from ..people.pose import Pose
 from .reader import PoseInput, Reader, usable
 
-MOST_FRAMES = 10_000
 FRAMES_BETWEEN = 16  # from the person's own pose to a single other one
 
 
-def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size) -> list[Pose]:
+def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size, person: int) -> list[Pose]:
     """Every pose given, with all frames of each pose file, fitted into a result of `size`."""
     found: list[Pose] = []
     for source in poses if isinstance(poses, list | tuple) else [poses]:
         if isinstance(source, str | PathLike) and suffix_of(source) in POSE_SUFFIXES:
-            found += [usable(pose, str(source)) for pose in load_poses(source)]
+            found += [usable(pose, str(source)) for pose in load_poses(source, person=person)]
         else:
-            found.append(reader.pose(source))  # type: ignore[arg-type]
+            found.append(reader.pose(source, person=person))  # type: ignore[arg-type]
     if not found:
         raise InputError("a sequence needs at least one pose")
     # Poses without a canvas share one, or the person would jump about.
@@ -34,8 +34,8 @@ def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size
 
 def frames_through(keys: Sequence[Pose], count: int) -> list[Pose]:
     """`count` poses, evenly spaced from the first key to the last."""
-    if not (isinstance(count, int) and 2 <= count <= MOST_FRAMES):
-        raise InputError(f"a sequence has from 2 to {MOST_FRAMES:,} frames, not {count}")
+    if not (isinstance(count, int) and 2 <= count <= MAX_FRAMES):
+        raise InputError(f"a sequence has from 2 to {MAX_FRAMES:,} frames, not {count}")
     times = np.linspace(0, len(keys) - 1, count)
     starts = np.minimum(times.astype(int), len(keys) - 2)
     return [keys[start].towards(keys[start + 1], time - start) for time, start in zip(times, starts, strict=True)]

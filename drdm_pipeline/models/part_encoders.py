@@ -12,7 +12,7 @@ CUTOUT_CHANNELS = 4  # masked RGB, and the mask
 
 
 def crop_to_masks(cutouts: Tensor, size: int) -> Tensor:
-    """Resample each of [batch, parts, 4, height, width] from its mask's bounding box to [batch, parts, 4, size, size]."""
+    """Each of [batch, parts, 4, height, width] from its mask's bounding box, as [batch, parts, 4, size, size]."""
     steps = (torch.arange(size, device=cutouts.device) + 0.5) / size
 
     def span(occupied: Tensor) -> Tensor:
