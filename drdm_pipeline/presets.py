@@ -48,7 +48,7 @@ _CLEAN_IMAGE_SCHEDULER = {
     "timestep_spacing": "trailing",
     "solver_order": 1,  # deterministic DDIM, at any number of steps
 }
-_UNGUIDED = {"default_steps": 4, "default_guidance_scale": 1.0, "default_pose_guidance_scale": 1.0}
+_UNGUIDED = {"default_steps": 2, "default_guidance_scale": 1.0, "default_pose_guidance_scale": 1.0}
 
 PRESETS = {
     "small": Preset(scheduler=_CLEAN_IMAGE_SCHEDULER, call_defaults=_UNGUIDED),

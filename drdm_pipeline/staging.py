@@ -15,7 +15,7 @@ from .compositing.scene import Scene
 from .conditioning.donors import Blend, Colour, Donor, Swatch
 from .conditioning.outfit import Outfit, Source, dress
 from .conditioning.reader import PersonInput, Reader, identity
-from .conditioning.shot import Shot, plan
+from .conditioning.shot import Shot, set_up
 from .conditioning.views import image_tensor, parsing_in
 from .errors import InputError
 from .formats.photos import check_size, read_photo
@@ -86,7 +86,7 @@ class Subject:
         else:
             window = Window.around(room or body_box(pose), self.frame.size, wearer.window.size)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
-        return plan(self.outfit, window, pose or self.own_pose, backdrop, self.bsdb, keeps_pose=pose is None)
+        return set_up(self.outfit, window, pose or self.own_pose, backdrop, self.bsdb, keeps_pose=pose is None)
 
 
 class Stage:

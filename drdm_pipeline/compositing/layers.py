@@ -5,11 +5,20 @@ import numpy as np
 from PIL import Image
 
 from ..people.framing import Window
+from ..people.masks import softened
+from ..people.resampling import reproject
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     """uint8 [height, width, 3] pictures, with a float32 [height, width] `opacity`."""
     return cv2.blendLinear(under, over, 1 - opacity, opacity)
+
+
+def outline(mask: np.ndarray, window: Window, canvas: Window, inset: float = 0.0) -> np.ndarray:
+    """A window's mask in the canvas, with a smooth, crisp edge; `inset` pulls that in by a part of a window pixel."""
+    sharpness = min(max(window.scale / canvas.scale, 1.5), 4.0)
+    soft = reproject(softened(mask, 0.9), window, canvas)
+    return ((soft - 0.5 - 0.4 * inset) * sharpness + 0.5).clip(0, 1)
 
 
 def _enlarged(values: np.ndarray, canvas: Window, how: int) -> Image.Image:

@@ -10,36 +10,21 @@ from PIL import Image, ImageChops
 from ..conditioning.shot import Shot
 from ..formats.photos import mark_generated
 from ..people.framing import Box, Window
-from ..people.masks import distance_to, grown, is_any, softened
+from ..people.masks import distance_to
 from ..people.parts import Part
 from ..people.resampling import reproject
 from .backdrop import Backdrop
+from .cloth import with_cloth_kept
 from .detail import with_detail
-from .layers import full_size_mask, mixed, paste
+from .layers import full_size_mask, mixed, outline, paste
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
-FRINGE = 2.0  # window pixels of backdrop round a replaced part that may still hold its colour
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
 
 
 class Picture(NamedTuple):
     image: Image.Image
     invented: Image.Image | None  # white where the pixels come from no photo
-
-
-def _outline(mask: np.ndarray, window: Window, canvas: Window, inset: float = 0.0) -> np.ndarray:
-    """A window's mask in the canvas, with a smooth, crisp edge; `inset` pulls that in by a part of a window pixel."""
-    sharpness = min(max(window.scale / canvas.scale, 1.5), 4.0)
-    soft = reproject(softened(mask, 0.9), window, canvas)
-    return ((soft - 0.5 - 0.4 * inset) * sharpness + 0.5).clip(0, 1)
-
-
-def edited_region(shot: Shot) -> np.ndarray:
-    """With no new pose, the window pixels that must be redrawn."""
-    assert shot.layout is not None
-    before, parts = shot.outfit.sources[0].parsing, shot.outfit.changed_parts
-    edited = (before != shot.layout) | is_any(shot.layout, parts)
-    return edited | (grown(edited, FRINGE) & (shot.layout == Part.BACKGROUND))
 
 
 @dataclass(eq=False)
@@ -52,25 +37,27 @@ class Scene:
 
     def compose(self, shot: Shot, drawn: np.ndarray, *, with_mask: bool) -> Picture:
         """Put `drawn`, uint8 [height, width, 3] in the shot's window, into the scene."""
-        size = self.backdrop.image.size
+        size, window, plan = self.backdrop.image.size, shot.window, shot.plan
         canvas = Window.over(self._extent(shot).clipped(size), CANVAS_PIXELS)
-        pixels = reproject(drawn, shot.window, canvas, cv2.INTER_CUBIC)
-        if shot.layout is None:
-            copied, body = np.zeros(pixels.shape[:2], np.float32), self._whole_window(shot.window, canvas)
+        if plan is None:
+            pixels, body = reproject(drawn, window, canvas, cv2.INTER_CUBIC), self._whole_window(window, canvas)
+            copied = np.zeros_like(body)
         else:
-            pixels, copied = with_detail(pixels, shot, canvas)
-            body = _outline(shot.layout != Part.BACKGROUND, shot.window, canvas, inset=0.3)
+            pixels = reproject(with_cloth_kept(drawn, shot, plan.layout), window, canvas, cv2.INTER_CUBIC)
+            pixels, copied = with_detail(pixels, shot, plan, canvas)
+            body = outline(plan.layout != Part.BACKGROUND, window, canvas, inset=0.3)
 
-        if self.photo is None or shot.layout is None:
+        if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
-            paste(image, pixels, np.ones_like(body) if self.transparent else body, canvas)
+            paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
         else:
-            image, redrawn = self.photo.copy(), _outline(edited_region(shot), shot.window, canvas)
+            image, redrawn = self.photo.copy(), outline(plan.redrawn, window, canvas)
             if self._keeps_backdrop:
                 pixels, copied = mixed(self.backdrop.through(canvas), pixels, body), copied * body
             paste(image, pixels, redrawn, canvas)
             if not self._keeps_backdrop:
-                image = Image.composite(image, self.backdrop.picture, full_size_mask(body, canvas, size))
+                kept = (body > 0).astype(np.float32) if self.transparent else body
+                image = Image.composite(image, self.backdrop.picture, full_size_mask(kept, canvas, size))
                 redrawn = redrawn * body
         if self.transparent:
             image.putalpha(full_size_mask(body, canvas, size))
@@ -89,9 +76,9 @@ class Scene:
 
     def _extent(self, shot: Shot) -> Box:
         """The part of the result that is drawn on."""
-        if shot.layout is None:
+        if shot.plan is None:
             return shot.window.box
-        touched = edited_region(shot) if self._keeps_backdrop else shot.layout != Part.BACKGROUND
+        touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
         return shot.window.to_picture(Box.of_mask(touched).grown(2)) if touched.any() else shot.window.box
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:

@@ -15,7 +15,9 @@ from ..people.joints import Joint
 from ..people.masks import grown
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, smooth_labels, whole
+from ..people.zones import BodyZones
 from .crowd import largest_person
+from .dresses import with_whole_dress
 
 Annotate = Callable[[np.ndarray], AnnotatorOutput]  # of uint8 [height, width, 3], as a batch of one on the CPU
 
@@ -53,7 +55,9 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     neck_logits = F.interpolate(output.heatmaps[:, Joint.NECK, None], parsing.shape, mode="bilinear")[0, 0]
     body = largest_person(pixels, parsing, neck_logits.numpy())
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
-    return Sighting(window, parsing * body, Pose(output.keypoints()[0].numpy()), float(output.evidence()))
+    pose = Pose(output.keypoints()[0].numpy())
+    parsing = with_whole_dress(pixels, parsing * body, BodyZones(pose, window.size))
+    return Sighting(window, parsing, pose, float(output.evidence()))
 
 
 def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:

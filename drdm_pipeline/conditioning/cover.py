@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..people.anatomy import from_behind
 from ..people.masks import is_any, spread
 from ..people.parts import GARMENTS, SKIN, Part
 from ..people.zones import HIP_LINE, SEAT, BodyZones
@@ -16,12 +17,14 @@ def _bands(zones: BodyZones) -> np.ndarray:
 
 def _trunk_skin(parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     """Skin on the trunk, other than an arm in front of it."""
-    arm_in_front = (parsing == Part.ARMS) & (zones.arms() | zones.hands)
+    arm_in_front = (parsing == Part.ARMS) & zones.arms_in_front
     return zones.trunk & is_any(parsing, SKIN) & ~arm_in_front
 
 
 def covered_after_moving(parsing: np.ndarray, zones: BodyZones, target: BodyZones) -> np.ndarray:
     """Where the trunk must be clothed in the `target` pose: at every height but those that the photo shows bare."""
+    if from_behind(zones.pose) != from_behind(target.pose):  # an open back says nothing about the front
+        return np.ones(target.size[::-1], bool)
     bands, count = _bands(zones), int(SEAT / BAND) + 1
     # An arm that missed its keypoints must not count as a bare belly, so arms count only in the trunk's core.
     skin = _trunk_skin(parsing, zones) & ((parsing != Part.ARMS) | zones.core)

@@ -20,13 +20,13 @@ _BENEATH = {
 HAS_A_CUT = tuple(_BENEATH)  # skin keeps the person's own outline, so it can never replace a garment
 
 
-def _without_hair(layout: np.ndarray, zones: BodyZones) -> np.ndarray:
-    """What lies under hair that falls over the body."""
-    hair = (layout == Part.HAIR) & ~zones.head
-    on_body = (zones.trunk | zones.arms() | zones.throat) & (zones.depth > -COLLAR) | zones.throat
-    beneath = spread(layout, is_any(layout, (Part.UPPER, Part.ARMS, Part.LOWER)))
+def without(layout: np.ndarray, removed: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`layout` with a guess at what lies under `removed`: the nearest part on the body, backdrop off it."""
+    rest = ~removed & is_any(layout, (Part.UPPER, Part.LOWER, Part.ARMS, Part.LEGS))
+    beneath = spread(layout, rest) if rest.any() else np.zeros_like(layout)
     beneath[zones.throat & (zones.depth < 0)] = Part.FACE
-    return np.where(hair, beneath * on_body, layout)
+    on_body = zones.flesh | (spread(layout, ~removed) != Part.BACKGROUND) & (zones.trunk | zones.legs(0.18))
+    return np.where(removed, beneath * on_body, layout)
 
 
 def _in_front(layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
@@ -42,9 +42,10 @@ def _fitted(offered: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZone
     body, donor_body = layout != Part.BACKGROUND, offered != Part.BACKGROUND
     if part == Part.HAIR:
         return offered
-    flesh = zones.core | zones.arms(0.08) | zones.legs(0.1)
-    inside = body & (grown(donor_body, SLACK * zones.torso) | flesh)
-    flares = (offered == part) & (zones.depth > HIP_LINE) & ~zones.arms(0.2) & ~grown(body, 0) & (part in GARMENTS)
+    # Above the shoulders there is no slack, or the new top would inherit the old one's hood or collar.
+    near_donor = np.where(zones.depth < 0, donor_body, grown(donor_body, SLACK * zones.torso))
+    inside = body & (near_donor | zones.flesh | zones.legs(0.1))
+    flares = (offered == part) & (zones.depth > HIP_LINE) & ~zones.arms(0.2) & ~body & (part in GARMENTS)
     flares &= grown(shrunk(flares, SLACK * zones.torso), 3 * SLACK * zones.torso)
     return spread(offered, donor_body) * (inside | flares)
 
@@ -52,10 +53,10 @@ def _fitted(offered: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZone
 def with_part(layout: np.ndarray, donor: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     """`layout` wearing `part` as it lies in `donor`, the donor's layout in the same pose."""
     if part != Part.HAIR:
-        donor = _without_hair(donor, zones)
+        donor = without(donor, (donor == Part.HAIR) & ~zones.head, zones)
     # The donor's other parts matter only as far as they show where this one ends.
-    usable = is_any(donor, (part, *_BENEATH[part])) & ((donor != Part.BACKGROUND) | (layout == Part.BACKGROUND))
-    donor = np.where(is_any(donor, (part, *_BENEATH[part])), donor, spread(donor, usable & (donor > 0)))
+    relevant = is_any(donor, (part, *_BENEATH[part]))
+    donor = np.where(relevant, donor, spread(donor, relevant & (donor != Part.BACKGROUND)))
     offered = _fitted(donor, layout, part, zones)
 
     gained = (offered == part) & is_any(layout, _BENEATH[part]) & ~_in_front(layout, part, zones)

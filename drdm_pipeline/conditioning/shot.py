@@ -1,67 +1,62 @@
 """One picture to be drawn: an outfit in a pose, seen through a window on the result."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..models.bsdb import BSDB
-from ..models.grids import identity_flow, resample
 from ..people.framing import Window
+from ..people.masks import grown, is_any, spread
 from ..people.parts import Part
 from ..people.pose import Pose
 from ..people.zones import BodyZones
 from .cover import closed, covered_after_moving
-from .head import head_flow, head_motion, with_head
 from .inputs import Conditioning, condition
 from .layout import with_part
+from .motion import MENDABLE, Moved, mend
 from .outfit import Outfit, Source
+from .rigid import with_rigid_pieces
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
 
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
+PATCH_DISTANCE = 0.05  # of half the window; a smaller detour only keeps off a border
+OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
+FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
 
 
-class Moved(NamedTuple):
-    """One source in the target's pose."""
-
-    layout: np.ndarray  # [height, width] of `Part` values
-    motion: Tensor  # [parts, (x, y, visible), height, width]: where to read each part
+class Trace(NamedTuple):
+    motion: np.ndarray  # [(x, y, visible), height, width]: where each pixel of the layout is read in one source
+    patched: np.ndarray  # [height, width]: true where that is a stand-in for a spot that the source hides
 
 
-@dataclass(eq=False)
-class Shot:
+class Plan(NamedTuple):
+    """What is known of a picture before it is drawn. Maps are [height, width], in the shot's window."""
+
+    layout: np.ndarray  # of `Part` values
+    redrawn: np.ndarray  # false where the photo's own pixels stay
+    traces: list[Trace]  # one a source
+
+
+class Shot(NamedTuple):
     outfit: Outfit
     window: Window
-    keeps_pose: bool
     conditioning: Conditioning
-    # Without an aligner, nothing is known of the picture before it is drawn.
-    layout: np.ndarray | None = None
-    motions: tuple[Motion, ...] = ()
-
-
-def _unmoved(source: Source) -> Moved:
-    flow = identity_flow(*source.parsing.shape, source.device)
-    return Moved(source.parsing, torch.cat([flow, torch.ones_like(flow[:1])]).expand(len(Part), -1, -1, -1))
+    plan: Plan | None = None  # it takes an aligner
 
 
 def _moved(source: Source, keypoints: Tensor, zones: BodyZones, bsdb: BSDB) -> Moved:
     alignment = bsdb.align(source.view.masks, source.view.keypoints, keypoints)
-    layout = alignment.layout_logits[0].cpu().numpy().argmax(0).astype(np.uint8)
+    chances = alignment.layout_logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
+    layout = cv2.GaussianBlur(chances, (0, 0), OUTLINE_SMOOTHING).argmax(2).astype(np.uint8)
     motion = F.interpolate(alignment.motion[0], layout.shape, mode="bilinear")
     motion[:, 2].sigmoid_()
-    motion = torch.cat([torch.zeros_like(motion[:1]), motion])
-
-    rigid = head_motion(source.zones, zones)
-    if rigid is not None:
-        flow = head_flow(rigid, zones.size, source.device)
-        carried = resample(source.view.masks, flow)[0].cpu().numpy().argmax(0).astype(np.uint8)
-        layout = with_head(layout, carried, zones)
-        motion[[Part.HAIR, Part.FACE]] = torch.cat([flow, torch.ones_like(flow[:, :1])], 1)
-    return Moved(layout, motion)
+    motion = torch.cat([torch.zeros_like(motion[:1]), motion])  # the backdrop has none
+    return with_rigid_pieces(Moved(layout, motion.cpu().numpy()), source.parsing, source.zones, zones)
 
 
 def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
@@ -70,26 +65,54 @@ def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
     return F.conv2d(masks.transpose(0, 1), torch.outer(blur, blur)[None, None]).transpose(0, 1)
 
 
-def plan(outfit: Outfit, window: Window, pose: Pose, backdrop: Tensor, bsdb: BSDB, *, keeps_pose: bool) -> Shot:
+def _trace(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray, shares: np.ndarray) -> Trace:
+    aimed = moved.for_layout(layout)
+    motion = aimed.copy()
+    for part in np.flatnonzero(shares[1:]) + 1:
+        wanted, offered = redrawn & (layout == part), source.parsing == part
+        if part in MENDABLE:
+            mend(motion, wanted, offered)
+        elif moved.layout is source.parsing:  # a face has no spare pixels, but its rim can be cleaned
+            mend(motion, wanted & offered, offered)
+    return Trace(motion, np.abs(motion - aimed).max(0) > PATCH_DISTANCE)
+
+
+def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
+    """For a person who stays in place: their final layout, and the pixels to redraw.
+
+    The pixels just outside an old part still hold some of its colour, so they are redrawn too: as the new part
+    where that reaches them.
+    """
+    old, new = is_any(before, parts), is_any(layout, parts)
+    rim = grown(old, 1) & ~old
+    layout = np.where(rim & grown(new, 1) & (layout != Part.BACKGROUND), spread(layout, new), layout)
+    redrawn = old | rim | (layout != before)
+    return layout, redrawn | (grown(redrawn, FRINGE) & (layout == Part.BACKGROUND))
+
+
+def set_up(outfit: Outfit, window: Window, pose: Pose, backdrop: Tensor, bsdb: BSDB, *, keeps_pose: bool) -> Shot:
     """Lay out `outfit` in `pose`, which is in the result's pixels. `backdrop` is the empty scene through `window`."""
     wearer, views = outfit.sources[0], [source.view for source in outfit.sources]
     keypoints = keypoints_tensor(pose, window, wearer.device)
     if not bsdb.config.use_aligner:
-        return Shot(outfit, window, keeps_pose, condition(views, keypoints))
+        return Shot(outfit, window, condition(views, keypoints))
 
     zones = BodyZones(window.view(pose), window.size)
-    own = _unmoved(wearer) if keeps_pose else _moved(wearer, keypoints, zones, bsdb)
-    moved = [own] + [
-        own if source.is_dyed_copy else _moved(source, keypoints, zones, bsdb) for source in outfit.sources[1:]
-    ]
-    layout = own.layout
+    own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, zones, bsdb)
+    moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, zones, bsdb) for each in outfit.sources[1:])]
+    layout, redrawn = own.layout, np.ones(own.layout.shape, bool)
     if not keeps_pose:
         layout = closed(layout, covered_after_moving(wearer.parsing, wearer.zones, zones), zones)
     for part, donor in outfit.cuts.items():
         layout = with_part(layout, moved[donor].layout, part, zones)
+    if keeps_pose:
+        layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
 
-    index = torch.tensor(layout, device=wearer.device).long().expand(1, 3, -1, -1)
-    motions = tuple(Motion(*each.motion.gather(0, index).split([2, 1], 1)) for each in moved)
+    traces = [
+        _trace(source, each, layout, redrawn, shares)
+        for source, each, shares in zip(outfit.sources, moved, outfit.shares, strict=True)
+    ]
+    motions = [Motion(*torch.tensor(trace.motion, device=wearer.device)[None].split([2, 1], 1)) for trace in traces]
     shares = torch.tensor(outfit.shares, device=wearer.device)
     conditioning = condition(views, keypoints, motions, _soft(layout, wearer.device), shares=shares, backdrop=backdrop)
-    return Shot(outfit, window, keeps_pose, conditioning, layout, motions)
+    return Shot(outfit, window, conditioning, Plan(layout, redrawn, traces))

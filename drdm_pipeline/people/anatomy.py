@@ -40,6 +40,11 @@ def direction(vector: np.ndarray) -> np.ndarray:
     return vector / length if length > 1e-6 else DOWN
 
 
+def from_behind(pose: Pose) -> bool:
+    right, left = SHOULDERS
+    return bool(pose.seen[right] and pose.seen[left] and pose.points[right, 0] > pose.points[left, 0])
+
+
 def torso_length(pose: Pose) -> float:
     """The body's scale in pixels; 0 if too few joints are seen to tell."""
     for rulers in (_RULERS, _HEAD_RULERS):
@@ -73,9 +78,8 @@ def completed(pose: Pose) -> Pose:
         guess(Joint.NECK, pose.points[pose.seen].mean(0) - DOWN * torso)
 
     neck = points[Joint.NECK]
-    from_behind = pose.seen[list(SHOULDERS)].all() and points[SHOULDERS[0], 0] > points[SHOULDERS[1], 0]
     for side, arm, leg in zip((-1, 1), ARM_CHAINS, LEG_CHAINS, strict=True):
-        outward = np.array([-side if from_behind else side, 0]) * torso / 2
+        outward = np.array([-side if from_behind(pose) else side, 0]) * torso / 2
         guess(arm[0], neck + outward * SHOULDER_WIDTH)
         guess(leg[0], neck + DOWN * torso + outward * HIP_WIDTH)
         for (root, middle, end), (first, second) in ((arm, (UPPER_ARM, FOREARM)), (leg, (THIGH, SHIN))):

@@ -92,6 +92,19 @@ class Window:
         width, height = (max(1, round(side * factor)) for side in self.size)
         return Window(self.left, self.top, self.scale / factor, (width, height))
 
+    def section(self, box: Box) -> tuple["Window", tuple[slice, slice]]:
+        """The whole pixels of this window that `box`, in its own pixels, touches: as a window, and as array slices."""
+        box = box.clipped(self.size)
+        left, top, right, bottom = (
+            math.floor(box.left),
+            math.floor(box.top),
+            math.ceil(box.right),
+            math.ceil(box.bottom),
+        )
+        corner = self.to_picture(Box(left, top, right, bottom))
+        section = Window(corner.left, corner.top, self.scale, (right - left, bottom - top))
+        return section, (slice(top, bottom), slice(left, right))
+
     def seen_from(self, other: "Window") -> "Window":
         """The same place, as a window on `other`'s pixels."""
         left, top = (self.left - other.left) / other.scale, (self.top - other.top) / other.scale

@@ -6,6 +6,11 @@ import cv2
 import numpy as np
 
 
+def pixel_centres(shape: tuple[int, ...]) -> np.ndarray:
+    """float32 [height, width, (x, y)]"""
+    return np.dstack(np.meshgrid(*(np.arange(count, dtype=np.float32) + 0.5 for count in shape[::-1])))
+
+
 def is_any(labels: np.ndarray, wanted: Iterable[int]) -> np.ndarray:
     table = np.zeros(256, bool)
     table[list(wanted)] = True

@@ -14,6 +14,7 @@ from .pose import Pose
 COLLAR, WAIST, HIP_LINE, SEAT = 0.1, 0.8, 1.0, 1.32
 
 ARM_RADIUS, HAND_RADIUS, THIGH_RADIUS, TRUNK_RADIUS = 0.13, 0.16, 0.24, 0.32
+NECKLINE_RADIUS = 0.16
 
 
 class BodyZones:
@@ -39,6 +40,10 @@ class BodyZones:
     def _beyond(self, start: Joint, end: Joint, length: float) -> np.ndarray:
         return self.points[end] + direction(self.points[end] - self.points[start]) * length * self.torso
 
+    def _trunk_corners(self, inset: float) -> np.ndarray:
+        corners = self.points[[*SHOULDERS, *HIPS[::-1]]]
+        return corners + inset * (corners.mean(0) - corners)
+
     @cached_property
     def depth(self) -> np.ndarray:
         """How far down the spine each pixel lies: 0 at the neck, 1 at the hips."""
@@ -50,25 +55,51 @@ class BodyZones:
     @cached_property
     def core(self) -> np.ndarray:
         """Inside the trunk of even the slimmest body."""
-        corners = self.points[[*SHOULDERS, *HIPS[::-1]]]
-        inset = corners + 0.2 * (corners.mean(0) - corners)
+        inset = self._trunk_corners(inset=0.2)
         return self.strokes(0.02, list(inset), filled=True) | self.strokes(0.12, [inset[:2].mean(0), self.hips])
 
     @cached_property
     def trunk(self) -> np.ndarray:
-        """Chest, belly, back and hips, drawn generously: from below the collar to the tops of the thighs."""
-        chest = self.strokes(0.14, list(self.points[[*SHOULDERS, *HIPS[::-1]]]), filled=True)
+        """Chest, belly, back and hips, drawn generously: from the shoulders to the tops of the thighs, but the neck."""
+        chest = self.strokes(0.14, list(self._trunk_corners(inset=0)), filled=True)
         waist = self.strokes(TRUNK_RADIUS, [self.neck, self.hips])
         thighs = [[self.points[hip], self._beyond(knee, hip, -0.08)] for hip, knee, _ in LEG_CHAINS]
-        return (chest | waist | self.strokes(THIGH_RADIUS, *thighs)) & (self.depth > COLLAR)
+        body = (chest | waist | self.strokes(THIGH_RADIUS, *thighs)) & (self.depth > COLLAR)
+        neckline = self.strokes(NECKLINE_RADIUS, [self.neck, head_centre(self.pose)]) & (self.depth <= COLLAR)
+        return body | (self._straps & ~neckline & ~self.head)
+
+    @cached_property
+    def yoke(self) -> np.ndarray:
+        """The slopes from the neck to the shoulders, and the chest between them."""
+        nape = self.neck - direction(self.hips - self.neck) * 0.13 * self.torso
+        right, left = self.points[list(SHOULDERS)]
+        return self.strokes(0.04, [right, nape, left, self.hips], filled=True)
+
+    @cached_property
+    def _straps(self) -> np.ndarray:
+        """Over the shoulders, well inside the arms: where even a vest has cloth."""
+        up = -direction(self.hips - self.neck) * self.torso
+        right, left = self._trunk_corners(inset=0.2)[:2]
+        return self.strokes(0, [right + 0.3 * up, left + 0.3 * up, left - 0.2 * up, right - 0.2 * up], filled=True)
+
+    @cached_property
+    def flesh(self) -> np.ndarray:
+        """What is surely body, from the chin to the hips."""
+        return self.core | self.yoke | self.throat | self.arms(0.08)
+
+    def hand(self, elbow: Joint, wrist: Joint, radius: float = HAND_RADIUS) -> np.ndarray:
+        return self.strokes(radius, [self._beyond(elbow, wrist, radius), self._beyond(elbow, wrist, HAND)])
 
     @cached_property
     def hands(self) -> np.ndarray:
-        reaches = [
-            [self._beyond(elbow, wrist, HAND_RADIUS), self._beyond(elbow, wrist, HAND)]
-            for _, elbow, wrist in ARM_CHAINS
-        ]
-        return self.strokes(HAND_RADIUS, *reaches)
+        return np.logical_or(*(self.hand(elbow, wrist) for _, elbow, wrist in ARM_CHAINS))
+
+    @cached_property
+    def arms_in_front(self) -> np.ndarray:
+        """Where an arm can show. Forearms and hands may cross the chest; an upper arm stays beside it."""
+        forearms = [list(self.points[[elbow, wrist]]) for _, elbow, wrist in ARM_CHAINS]
+        chest = self.strokes(0, list(self._trunk_corners(inset=0.06)), filled=True)
+        return self.strokes(0.11, *forearms) | self.hands | (self.arms() & ~chest & ~self._straps)
 
     def arms(self, radius: float = ARM_RADIUS) -> np.ndarray:
         """From shoulders to fingertips."""
