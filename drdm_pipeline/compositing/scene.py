@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
-from ..conditioning.shot import Shot
+from ..conditioning.shot import Plan, Shot
+from ..conditioning.views import parsing_in
 from ..formats.photos import mark_generated
 from ..people.framing import Box, Window
-from ..people.masks import distance_to
+from ..people.masks import distance_to, is_any, softened
 from ..people.parts import Part
 from ..people.resampling import reproject
 from .backdrop import Backdrop
@@ -25,6 +26,21 @@ FEATHER = 6.0  # window pixels over which a whole window fades into the photo
 class Picture(NamedTuple):
     image: Image.Image
     invented: Image.Image | None  # white where the pixels come from no photo
+
+
+def _edit_edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The opacity of the edit and of the body, for a person who stays in place, true to the photo's own parsing.
+
+    All of an old part goes, and a part that is kept is touched only where a new one covers it.
+    """
+    wearer, changed = shot.outfit.sources[0], shot.outfit.changed_parts
+    parsing = parsing_in(wearer.person, canvas.seen_from(shot.window).seen_through(wearer.window))
+    old, kept = is_any(parsing, changed), ~is_any(parsing, (Part.BACKGROUND, *changed))
+    new = outline(is_any(plan.layout, changed), shot.window, canvas)
+    elsewhere = outline(plan.redrawn, shot.window, canvas) * (1 - softened(kept, 0.6))
+    redrawn = np.maximum(np.maximum(new, elsewhere), (2 * softened(old, 1.2)).clip(0, 1))
+    own_body = (2 * softened(parsing != Part.BACKGROUND, 1.0) - 0.9).clip(0, 1)
+    return redrawn, own_body + (body - own_body) * redrawn
 
 
 @dataclass(eq=False)
@@ -51,9 +67,11 @@ class Scene:
             image, redrawn = self.backdrop.picture.copy(), body
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
         else:
-            image, redrawn = self.photo.copy(), outline(plan.redrawn, window, canvas)
+            drawn_body = body
+            redrawn, body = _edit_edges(shot, plan, canvas, drawn_body)
+            image = self.photo.copy()
             if self._keeps_backdrop:
-                pixels, copied = mixed(self.backdrop.through(canvas), pixels, body), copied * body
+                pixels, copied = mixed(self.backdrop.through(canvas), pixels, drawn_body), copied * drawn_body
             paste(image, pixels, redrawn, canvas)
             if not self._keeps_backdrop:
                 kept = (body > 0).astype(np.float32) if self.transparent else body
@@ -79,7 +97,7 @@ class Scene:
         if shot.plan is None:
             return shot.window.box
         touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
-        return shot.window.to_picture(Box.of_mask(touched).grown(2)) if touched.any() else shot.window.box
+        return shot.window.to_picture(Box.of_mask(touched).grown(3)) if touched.any() else shot.window.box
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:
         """Opaque, but fading out along those edges of the window that lie inside the picture."""

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from PIL import Image
 
 from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput
+from ..people.borders import snapped
 from ..people.framing import Box, Size, Window, window_fitting
-from ..people.joints import Joint
 from ..people.masks import grown
 from ..people.pose import Pose
-from ..people.resampling import crop, reproject_labels, smooth_labels, whole
+from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
 from .crowd import largest_person
 from .dresses import with_whole_dress
@@ -52,8 +51,7 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     pixels = crop(photo, window, flat_border=True)
     output = annotate(pixels)
     parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
-    neck_logits = F.interpolate(output.heatmaps[:, Joint.NECK, None], parsing.shape, mode="bilinear")[0, 0]
-    body = largest_person(pixels, parsing, neck_logits.numpy())
+    body = largest_person(pixels, parsing)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
     pose = Pose(output.keypoints()[0].numpy())
     parsing = with_whole_dress(pixels, parsing * body, BodyZones(pose, window.size))
@@ -83,7 +81,10 @@ def sight(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
     return sighting
 
 
-def full_size_parsing(labels: np.ndarray, window: Window, photo: Size) -> np.ndarray:
-    """A window's labels at the photo's size."""
-    canvas = Window.over(window.box.clipped(photo), SMOOTH_PARSING_PIXELS)
-    return reproject_labels(smooth_labels(labels, window, canvas), canvas, whole(photo))
+def full_size_parsing(sighting: Sighting, photo: Image.Image) -> np.ndarray:
+    if not sighting.parsing.any():
+        return np.zeros(photo.size[::-1], np.uint8)
+    window, cells = sighting.window.section(Box.of_mask(sighting.parsing > 0).grown(3))
+    canvas = Window.over(window.box.clipped(photo.size), SMOOTH_PARSING_PIXELS)
+    labels = snapped(sighting.parsing[cells], window, crop(photo, canvas), canvas)
+    return reproject_labels(labels, canvas, whole(photo.size))

@@ -6,30 +6,30 @@ import numpy as np
 from ..people.masks import grown, is_any, pieces, spread
 from ..people.parts import Part
 
-NECK_MARGIN = 4.0  # a neck this many logits below the best is not another person's
-NECK_SPACING = 0.12  # of the height of the silhouette; two necks are at least this far apart sideways
+SMALLEST_FACE = 0.15  # of the largest face's area; a smaller patch of skin is not another person
+FACE_SPACING = 1.0  # face widths; two people's faces are at least this far apart sideways
 GAP = 0.04  # of the silhouette's height; a shoe or hand may be cut off from the body by this much
 
 
-def _necks(neck_logits: np.ndarray, parsing: np.ndarray, body: np.ndarray) -> list[tuple[int, int]]:
-    """The (x, y) of each neck in one silhouette, best first. A neck has a head just above it."""
-    height = int(body.any(1).sum())
-    heads = is_any(parsing, (Part.HAIR, Part.FACE)) & body
-    scores = np.where(body & grown(heads, 0.08 * height), neck_logits, -np.inf)
-    least, necks = scores.max() - NECK_MARGIN, []
-    while np.isfinite(least) and scores.max() > least:
-        y, x = divmod(int(scores.argmax()), scores.shape[1])
-        necks.append((x, y))
-        reach = max(1, round(NECK_SPACING * height))
-        scores[:, max(0, x - reach) : x + reach + 1] = -np.inf
-    return necks
+def _face_columns(parsing: np.ndarray, body: np.ndarray) -> list[int]:
+    """The x of each face in one silhouette. A face touches hair, which tells it from a stray patch of skin."""
+    numbers, areas = pieces(body & (parsing == Part.FACE))
+    haired = set(numbers[grown(parsing == Part.HAIR, 1.5)].tolist())
+    spacing, columns = FACE_SPACING * np.sqrt(areas.max()), list[int]()
+    for number in np.argsort(-areas):
+        if areas[number] <= SMALLEST_FACE * areas.max():
+            break
+        x = round(np.nonzero(numbers == number)[1].mean())
+        if number in haired and all(abs(x - other) > spacing for other in columns):
+            columns.append(x)
+    return columns
 
 
-def _largest_share(pixels: np.ndarray, body: np.ndarray, necks: list[tuple[int, int]]) -> np.ndarray:
+def _largest_share(pixels: np.ndarray, body: np.ndarray, columns: list[int]) -> np.ndarray:
     """Divide a silhouette of people who touch along the picture's edges, starting from each one's spine."""
     markers = np.zeros(body.shape, np.int32)
-    for number, (x, _) in enumerate(necks, 1):
-        half_width = min(abs(x - other) for other, _ in necks if other != x) // 4
+    for number, x in enumerate(columns, 1):
+        half_width = min(abs(x - other) for other in columns if other != x) // 4
         markers[:, max(0, x - half_width) : x + half_width + 1] = number
     markers *= body
     # A flat backdrop would let one person's flood run round the other; a rough one is flooded last.
@@ -39,8 +39,8 @@ def _largest_share(pixels: np.ndarray, body: np.ndarray, necks: list[tuple[int, 
     return owners == np.bincount(owners[body]).argmax()
 
 
-def largest_person(pixels: np.ndarray, parsing: np.ndarray, neck_logits: np.ndarray) -> np.ndarray:
-    """A mask of one person. `pixels` is uint8 [height, width, 3]; the maps are [height, width]."""
+def largest_person(pixels: np.ndarray, parsing: np.ndarray) -> np.ndarray:
+    """A mask of one person. `pixels` is uint8 [height, width, 3]; `parsing` is [height, width]."""
     numbers, areas = pieces(parsing != Part.BACKGROUND)
     if not areas.any():
         return np.zeros(parsing.shape, bool)
@@ -48,9 +48,9 @@ def largest_person(pixels: np.ndarray, parsing: np.ndarray, neck_logits: np.ndar
     head_areas = np.bincount(numbers[is_any(parsing, (Part.HAIR, Part.FACE))], minlength=len(areas))
     main = int((areas * np.where(head_areas > 0.02 * areas, 4, 1)).argmax())
     body = numbers == main
-    necks = _necks(neck_logits, parsing, body)
-    if len(necks) > 1:
-        return _largest_share(pixels, body, necks)
+    columns = _face_columns(parsing, body)
+    if len(columns) > 1:
+        return _largest_share(pixels, body, columns)
 
     belongs = np.zeros(len(areas), bool)
     belongs[numbers[grown(body, GAP * body.any(1).sum())]] = True

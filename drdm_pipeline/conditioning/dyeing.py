@@ -17,7 +17,8 @@ from .views import parsing_in
 MOST_REFINEMENT = 4.0  # the dyed copy has at most this many times the window's pixels each way
 PLAIN, PATTERNED = 0.10, 0.30  # median contrast of a garment whose light and dark are all folds, and all print
 DEEPEST_FOLD = 0.3  # log brightness; a stronger contrast is a print, which the dye hides
-EDGE_SHADE = 0.12
+EDGE_SHADE = 0.25
+SHEEN = 40.0  # levels; light shows on even the darkest cloth
 
 
 def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarray:
@@ -29,12 +30,12 @@ def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.nda
 
 def _shading(pixels: np.ndarray, mask: np.ndarray, torso: float) -> np.ndarray:
     """[height, width] about 1: the light on the part, without its print."""
-    brightness = np.log(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32) + 40)
+    brightness = np.log(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32) + SHEEN)
     contrast = brightness - _local_mean(brightness, mask, 0.12 * torso)
     contrast -= np.median(contrast[mask])
     folds = np.interp(np.percentile(np.abs(contrast[mask]), 75), (PLAIN, PATTERNED), (1, 0))
     printed = softened(grown(mask & (np.abs(contrast) > DEEPEST_FOLD), 0.015 * torso), 1)
-    roundness = 1 - EDGE_SHADE * (np.exp(-distance_to(~mask) / (0.05 * torso)) - 0.3)
+    roundness = 1 - EDGE_SHADE * (np.exp(-distance_to(~mask) / (0.08 * torso)) - 0.4)
     return np.exp(contrast * folds * (1 - printed) * mask) * roundness
 
 
@@ -47,7 +48,7 @@ def _cloth(dye: Colour | Swatch, size: tuple[int, int], torso: float) -> np.ndar
     box = (0, 0, swatch.width, min(swatch.height, height * swatch.width / width))
     tile = np.asarray(swatch.resize((width, height), Image.Resampling.BICUBIC, box, reducing_gap=2.0))
     # Mirrored repeats have no seams.
-    return np.pad(tile, ((0, size[1]), (0, size[0]), (0, 0)), "symmetric")[: size[1], : size[0]]
+    return np.pad(tile, ((0, size[1]), (0, size[0]), (0, 0)), "symmetric")[: size[1], : size[0]].astype(np.float32)
 
 
 def dyed(person: Person, window: Window, part: Part, dye: Colour | Swatch) -> tuple[Person, Window]:
@@ -56,7 +57,7 @@ def dyed(person: Person, window: Window, part: Part, dye: Colour | Swatch) -> tu
     close = window.refined(refinement)
     pixels, parsing, pose = crop(person.image, close), parsing_in(person, close), close.view(person.pose)
     mask, torso = parsing == part, max(torso_length(pose), 8.0)
-    cloth = _cloth(dye, close.size, torso) * _shading(pixels, mask, torso)[..., None]
+    cloth = (_cloth(dye, close.size, torso) + SHEEN) * _shading(pixels, mask, torso)[..., None] - SHEEN
     # The dye runs a little past the part, so that resampling at its border picks up none of the old colour.
     pixels = np.where(grown(mask, 2 * refinement)[..., None], cloth.clip(0, 255).astype(np.uint8), pixels)
     return Person(Image.fromarray(pixels), parsing, pose, person.name), Window(0, 0, refinement, window.size)

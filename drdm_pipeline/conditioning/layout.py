@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ..people.masks import grown, is_any, shrunk, specks, spread
+from ..people.joints import LIMB_BONES
+from ..people.masks import distance_to, grown, is_any, pieces, shrunk, specks, spread
 from ..people.parts import GARMENTS, SKIN, Part
-from ..people.zones import COLLAR, HIP_LINE, WAIST, BodyZones
+from ..people.zones import COLLAR, HIP_LINE, SEAT, WAIST, BodyZones
 from .cover import closed
 
 SLACK = 0.06  # torsos by which two layouts of one body may differ without it meaning anything
 SPECK = 0.012  # square torsos
+THINNEST_LIMB = 0.055  # torsos, as a radius
+FLARE = 0.5  # how fast a skirt may leave the body, as a slope
 
 # What a part may be drawn over, which is also what may show once it is gone.
 _BENEATH = {
@@ -29,6 +32,13 @@ def without(layout: np.ndarray, removed: np.ndarray, zones: BodyZones) -> np.nda
     return np.where(removed, beneath * on_body, layout)
 
 
+def with_whole_limbs(layout: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`layout` with no break in an arm or leg whose joints are seen: the aligner loses limbs in unusual poses."""
+    bones = [list(zones.points[list(bone)]) for bone in LIMB_BONES if zones.pose.seen[list(bone)].all()]
+    missing = zones.strokes(THINNEST_LIMB, *bones) & (layout == Part.BACKGROUND)
+    return np.where(missing, spread(layout, is_any(layout, (*GARMENTS, Part.ARMS, Part.LEGS))), layout)
+
+
 def _in_front(layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     """The person's face and hands, which nothing is drawn over."""
     face = (layout == Part.FACE) & (shrunk(zones.head, 0.07 * zones.torso) if part == Part.HAIR else zones.head)
@@ -42,12 +52,15 @@ def _fitted(offered: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZone
     body, donor_body = layout != Part.BACKGROUND, offered != Part.BACKGROUND
     if part == Part.HAIR:
         return offered
-    # Above the shoulders there is no slack, or the new top would inherit the old one's hood or collar.
-    near_donor = np.where(zones.depth < 0, donor_body, grown(donor_body, SLACK * zones.torso))
-    inside = body & (near_donor | zones.flesh | zones.legs(0.1))
-    flares = (offered == part) & (zones.depth > HIP_LINE) & ~zones.arms(0.2) & ~body & (part in GARMENTS)
-    flares &= grown(shrunk(flares, SLACK * zones.torso), 3 * SLACK * zones.torso)
-    return spread(offered, donor_body) * (inside | flares)
+    # The old part's hood or skirt gets no slack, or the new part would inherit it.
+    own_shape = (zones.depth < 0) | ((layout == part) & (zones.depth > SEAT) & ~zones.arms(0.2))
+    near_donor = np.where(own_shape, donor_body, grown(donor_body, SLACK * zones.torso))
+    inside = body & (near_donor | zones.flesh | zones.legs(0.09))
+    hanging = (offered == part) & ~zones.arms(0.2)
+    if part in GARMENTS and (hanging & (zones.depth > SEAT)).sum() > SPECK * zones.torso**2:
+        # It widens from the person's own hips to its full cut.
+        inside |= hanging & (distance_to(body) <= (zones.depth - HIP_LINE) * FLARE * zones.torso)
+    return spread(offered, donor_body) * inside
 
 
 def with_part(layout: np.ndarray, donor: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
@@ -70,4 +83,9 @@ def with_part(layout: np.ndarray, donor: np.ndarray, part: Part, zones: BodyZone
         stray |= specks(result == label, SPECK * zones.torso**2)
     stray &= changed | ((layout == part) & (result == part))
     result = spread(result, ~stray)
+    # A hand that was in a pocket stays there: the donor's would be a patch of skin on the body.
+    new_skin = (result == Part.ARMS) & (layout != Part.ARMS) & zones.trunk
+    arm_pieces, _ = pieces((result == Part.ARMS) & ~(new_skin & zones.hands))
+    joined = np.isin(arm_pieces, arm_pieces[~zones.trunk]) & (arm_pieces > 0)
+    result = np.where(new_skin & ~joined, spread(result, is_any(result, GARMENTS)), result)
     return closed(result, ~is_any(layout, (*SKIN, Part.BACKGROUND)), zones)

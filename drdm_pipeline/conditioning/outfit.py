@@ -12,8 +12,8 @@ from ..formats.photos import ImageInput
 from ..people.framing import Size, Window
 from ..people.parts import NUM_PARTS, Part
 from ..people.person import Person
+from ..people.resampling import reproject_labels, whole
 from ..people.zones import SEAT, WAIST, BodyZones
-from .annotation import full_size_parsing
 from .donors import Blend, Colour, Donor, Swatch
 from .dyeing import dyed
 from .layout import HAS_A_CUT
@@ -62,11 +62,9 @@ class Source:
 
     def with_skirt_apart(self) -> "Source":
         """The same person, with their dress counted as a top and a skirt."""
-        photo = self.person.image.size
-        below_waist = ((self.zones.depth > WAIST) & ~self.zones.arms(0.1)) | self.zones.legs(0.2) & (
-            self.zones.depth > WAIST
-        )
-        skirt = full_size_parsing(below_waist.astype(np.uint8), self.window, photo) > 0
+        not_sleeve = ~self.zones.arms(0.1) | self.zones.legs(0.2)
+        below_waist = ((self.zones.depth > WAIST) & not_sleeve).view(np.uint8)
+        skirt = reproject_labels(below_waist, self.window, whole(self.person.image.size)).view(bool)
         parsing = np.where(skirt & (self.person.parsing == Part.UPPER), np.uint8(Part.LOWER), self.person.parsing)
         return Source(replace(self.person, parsing=parsing), self.window, self.device)
 

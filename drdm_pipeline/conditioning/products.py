@@ -6,7 +6,7 @@ from PIL import Image
 
 from ..people import anatomy
 from ..people.framing import Box, Window, body_box
-from ..people.joints import ARM_CHAINS, LEG_CHAINS, NUM_JOINTS, Joint
+from ..people.joints import ARM_CHAINS, HEAD, LEG_CHAINS, NUM_JOINTS, Joint
 from ..people.masks import distance_to, is_any, largest_piece, shrunk
 from ..people.parts import SKIN, Part
 from ..people.person import Person
@@ -17,7 +17,7 @@ from .annotation import Sighting
 
 BACKDROP_TOLERANCE = 14  # levels of 255
 PLAIN_BORDER = 0.9  # the share of the picture's border that must be backdrop
-MOST_SKIN = 0.03  # more, and somebody is wearing it
+MOST_HAIR, MOST_SKIN = 0.005, 0.15  # shares of the object; more, and somebody is wearing it
 LEAST_CLOTH = 0.7  # the share of the object that the annotator must take for clothing
 DRESS_ASPECT = 2.3  # length over width at the waist
 TOP_LENGTH, DRESS_WAIST, TROUSER_WAIST = 1.2, 0.6, 0.66  # in torsos
@@ -30,15 +30,18 @@ class Mannequin(Person):
 
 def product_mask(photo: Image.Image, sighting: Sighting) -> np.ndarray | None:
     """The garment, in the sighting's window, or None if this is not a product shot."""
-    pixels = crop(photo, sighting.window, flat_border=True).astype(np.int16)
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    thumbnail = np.asarray(photo.resize((64, 64), Image.Resampling.NEAREST))
+    border = np.concatenate([thumbnail[0], thumbnail[-1], thumbnail[:, 0], thumbnail[:, -1]])
     backdrop = np.median(border, axis=0)
     if (np.abs(border - backdrop).max(1) <= BACKDROP_TOLERANCE).mean() < PLAIN_BORDER:
         return None
+    pixels = crop(photo, sighting.window, flat_border=True)
     # White cloth on white shows only in the parsing.
     clothing = is_any(sighting.parsing, (Part.UPPER, Part.LOWER, Part.SHOES))
     mask = largest_piece(clothing | (np.abs(pixels - backdrop).max(2) > BACKDROP_TOLERANCE))
-    worn = is_any(sighting.parsing, (Part.HAIR, *SKIN)).sum() > MOST_SKIN * mask.sum()
+    hair, skin = (is_any(sighting.parsing, parts).sum() for parts in ((Part.HAIR,), SKIN))
+    has_face = sighting.pose.seen[list(HEAD)].sum() >= 3  # an empty collar is often labelled as a neck
+    worn = has_face or hair > MOST_HAIR * mask.sum() or skin > MOST_SKIN * mask.sum()
     return None if worn or mask.sum() < 0.02 * mask.size or clothing[mask].mean() < LEAST_CLOTH else mask
 
 

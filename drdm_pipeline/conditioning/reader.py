@@ -70,7 +70,7 @@ class Reader:
             name = name_of(source, role)
             photo, sighting = self._look(source, name)
             pose = self._pose_in(photo, sighting, name)
-            parsing = full_size_parsing(sighting.parsing, sighting.window, photo.size)
+            parsing = full_size_parsing(sighting, photo)
             self._people[identity(source)] = Person(photo, parsing, pose, name)
         return self._people[identity(source)]
 

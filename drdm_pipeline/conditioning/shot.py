@@ -16,7 +16,7 @@ from ..people.pose import Pose
 from ..people.zones import BodyZones
 from .cover import closed, covered_after_moving
 from .inputs import Conditioning, condition
-from .layout import with_part
+from .layout import with_part, with_whole_limbs
 from .motion import MENDABLE, Moved, mend
 from .outfit import Outfit, Source
 from .rigid import with_rigid_pieces
@@ -26,6 +26,7 @@ from .warp import Motion
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
 PATCH_DISTANCE = 0.05  # of half the window; a smaller detour only keeps off a border
 OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
+STRAY_HAIR = 1.5  # pixels that strands reach past the hair in a parsing
 FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
 
 
@@ -56,7 +57,8 @@ def _moved(source: Source, keypoints: Tensor, zones: BodyZones, bsdb: BSDB) -> M
     motion = F.interpolate(alignment.motion[0], layout.shape, mode="bilinear")
     motion[:, 2].sigmoid_()
     motion = torch.cat([torch.zeros_like(motion[:1]), motion])  # the backdrop has none
-    return with_rigid_pieces(Moved(layout, motion.cpu().numpy()), source.parsing, source.zones, zones)
+    moved = with_rigid_pieces(Moved(layout, motion.cpu().numpy()), source.parsing, source.zones, zones)
+    return moved._replace(layout=with_whole_limbs(moved.layout, zones))
 
 
 def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
@@ -67,11 +69,11 @@ def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
 
 def _trace(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray, shares: np.ndarray) -> Trace:
     aimed = moved.for_layout(layout)
-    motion = aimed.copy()
+    motion, strands = aimed.copy(), grown(source.parsing == Part.HAIR, STRAY_HAIR)
     for part in np.flatnonzero(shares[1:]) + 1:
         wanted, offered = redrawn & (layout == part), source.parsing == part
         if part in MENDABLE:
-            mend(motion, wanted, offered)
+            mend(motion, wanted, offered & ~strands)
         elif moved.layout is source.parsing:  # a face has no spare pixels, but its rim can be cleaned
             mend(motion, wanted & offered, offered)
     return Trace(motion, np.abs(motion - aimed).max(0) > PATCH_DISTANCE)

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..people.joints import ARM_CHAINS, HEAD, HIPS, LEG_CHAINS, NUM_JOINTS, SHOULDERS, Joint
+from ..people.joints import ARM_CHAINS, HEAD, HIPS, LEG_CHAINS, LIMB_BONES, NUM_JOINTS, SHOULDERS, Joint
 from .grids import PATCH, cell_centres
 
 MID_HIP, HEAD_CENTRE = NUM_JOINTS, NUM_JOINTS + 1
@@ -13,7 +13,7 @@ _ANCHORS = (Joint.NOSE, HEAD_CENTRE, Joint.NECK, MID_HIP, *(chain[-1] for chain 
 
 # (origin, tip). A bone whose origin is its tip shifts and scales but does not turn.
 BONES = (
-    *(bone for root, middle, end in _CHAINS for bone in ((root, middle), (middle, end))),
+    *LIMB_BONES,
     (Joint.NECK, MID_HIP),
     (HEAD_CENTRE, Joint.NECK),
     *((anchor, anchor) for anchor in _ANCHORS),

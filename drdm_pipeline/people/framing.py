@@ -105,6 +105,11 @@ class Window:
         section = Window(corner.left, corner.top, self.scale, (right - left, bottom - top))
         return section, (slice(top, bottom), slice(left, right))
 
+    def seen_through(self, other: "Window") -> "Window":
+        """The reverse of `seen_from`: this window on `other`'s pixels, as a window on its picture."""
+        corner = other.to_picture(self.box)
+        return Window(corner.left, corner.top, self.scale * other.scale, self.size)
+
     def seen_from(self, other: "Window") -> "Window":
         """The same place, as a window on `other`'s pixels."""
         left, top = (self.left - other.left) / other.scale, (self.top - other.top) / other.scale

@@ -19,7 +19,7 @@ Limb = tuple[float, float]
 
 class Stance(NamedTuple):
     arms: tuple[Limb, Limb]  # right, left
-    legs: tuple[Limb, Limb] = ((2, 0), (2, 0))
+    legs: tuple[Limb, Limb] = ((-1, -2), (-1, -2))
     lean: float = 0.0  # degrees, towards the person's left
     shins: tuple[float, float] = (1.0, 1.0)  # how long each looks; shorter points away from the camera
 
@@ -30,11 +30,11 @@ STANCES = {
     "relaxed": Stance(((8, 0), (13, 8)), ((-3, -2), (9, 4)), lean=3),
     "walking": Stance(((16, 6), (8, -14)), ((-3, -3), (3, -9)), shins=(1.0, 0.74)),
     "hand-on-hip": Stance((HANGING, ON_HIP), ((5, 3), (-1, -1)), lean=-3),
-    "hands-on-hips": Stance((ON_HIP, ON_HIP), ((8, 6), (8, 6))),
+    "hands-on-hips": Stance((ON_HIP, ON_HIP), ((3, 2), (3, 2))),
     "arms-crossed": Stance(((9, -92), (9, -82))),
     "waving": Stance(((62, 165), HANGING)),
-    "arms-open": Stance(((32, 42), (32, 42)), ((6, 4), (6, 4))),
-    "cheering": Stance(((135, 168), (135, 168)), ((9, 7), (9, 7))),
+    "arms-open": Stance(((32, 42), (32, 42)), ((2, 0), (2, 0))),
+    "cheering": Stance(((135, 168), (135, 168)), ((4, 3), (4, 3))),
     "presenting": Stance((HANGING, (18, 88)), ((0, 0), (7, 4)), lean=-2),
     "legs-crossed": Stance((ON_HIP, HANGING), ((-4, -3), (-12, -22)), lean=2),
     "dancing": Stance(((125, 185), (42, 20)), ((-2, 0), (24, -8)), lean=7),

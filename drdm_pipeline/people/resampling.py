@@ -68,15 +68,3 @@ def reproject_labels(labels: np.ndarray, source: Window, target: Window) -> np.n
     picked[~inside[1]] = 0
     picked[:, ~inside[0]] = 0
     return picked
-
-
-def smooth_labels(labels: np.ndarray, source: Window, target: Window) -> np.ndarray:
-    """Labels enlarged with curved borders instead of steps."""
-    result = np.zeros(target.size[::-1], np.uint8)
-    best = np.zeros_like(result)
-    for label in np.unique(labels):
-        soft = cv2.GaussianBlur((labels == label).astype(np.uint8) * 255, (0, 0), 0.7)
-        score = reproject(soft, source, target)
-        result[score > best] = label
-        best = np.maximum(best, score)
-    return result
