@@ -1,0 +1,64 @@
+"""How each preset is trained. Every field that has a flag of the same name can be changed there."""
+
+from dataclasses import dataclass, replace
+
+LR_SCHEDULERS = ("constant", "constant_with_warmup", "trapezoid")
+DECAY_SHARE = 0.6  # of the run after its warm-up
+FINAL_RATE = 1 / 30  # of the peak
+CPU_BATCH_SIZE = 4
+
+
+@dataclass(frozen=True)
+class Recipe:
+    optimizer: str
+    learning_rate: float
+    train_batch_size: int  # on each device
+    max_train_steps: int | None  # None where only `--max_minutes` ends the run
+    lr_scheduler: str = "trapezoid"
+    lr_warmup_steps: int = 100
+    max_grad_norm: float = 2.0  # 0 for no clipping
+    use_ema: bool = True
+    ema_decay: float = 0.995
+    dropout: float = 0.1  # of the photo with its parsing and, independently, of the pose
+    augment: bool = True
+
+    def rate(self, step: int, time_spent: float = 0.0) -> float:
+        """The learning rate of the step after `step`. The share of the time spent counts only with no step limit."""
+        if self.lr_scheduler != "constant" and step < self.lr_warmup_steps:
+            return self.learning_rate * (step + 1) / self.lr_warmup_steps
+        if self.lr_scheduler != "trapezoid":
+            return self.learning_rate
+        done = time_spent
+        if self.max_train_steps is not None:
+            done = (step - self.lr_warmup_steps) / (self.max_train_steps - self.lr_warmup_steps)
+        return self.learning_rate * min(1.0, FINAL_RATE + max(0.0, 1 - done) / DECAY_SHARE)
+
+
+_SMALL = Recipe("muon", learning_rate=2e-3, train_batch_size=64, max_train_steps=20_000)
+RECIPES = {
+    "small": _SMALL,
+    "tiny": replace(_SMALL, train_batch_size=CPU_BATCH_SIZE, max_train_steps=200, lr_warmup_steps=10),
+    "paper": Recipe(
+        "adam",
+        learning_rate=2e-5,
+        train_batch_size=7,
+        max_train_steps=500_000,  # our choice; the rest is as published
+        lr_scheduler="constant",
+        lr_warmup_steps=0,
+        max_grad_norm=0.0,
+        use_ema=False,
+        ema_decay=0.9999,
+        augment=False,
+    ),
+}
+
+
+def recipe_for(preset: str, *, lora: bool = False, on_cpu: bool = False) -> Recipe:
+    recipe = RECIPES[preset]
+    if lora:
+        recipe = replace(
+            recipe, optimizer="adam", learning_rate=1e-3, train_batch_size=4, max_train_steps=1000, lr_warmup_steps=10
+        )
+        return replace(recipe, use_ema=False)
+    # The recipe's own batch would not fit in most computers' memory.
+    return replace(recipe, train_batch_size=CPU_BATCH_SIZE) if on_cpu and preset == "small" else recipe

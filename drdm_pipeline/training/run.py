@@ -1,0 +1,136 @@
+"""One training run, from its options to an exported pipeline."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import datasets
+import torch
+from accelerate import Accelerator, InitProcessGroupKwargs
+
+from ..errors import InputError
+from ..formats.files import blaming
+from .annotating import Annotating
+from .checkpoints import Progress, checkpoint_to_resume, drafting, read_progress, read_state
+from .denoising import Denoising
+from .describing import base_source, card_facts
+from .exporting import check_output_dir, export, open_repo, push
+from .learner import Learner
+from .loop import Loop
+from .options import config_overrides
+from .recipes import Recipe
+from .reporting import Reporter
+from .sources import find_photos, open_data, prepared, summary
+from .starting import base_model, forget_annotator, resolved_recipe, starting_pipeline
+
+LONGEST_WAIT = timedelta(hours=6)  # for the main process, which may be annotating a whole dataset
+
+
+def _accelerator(options: Namespace) -> Accelerator:
+    try:
+        accelerator = Accelerator(
+            cpu=not torch.accelerator.is_available(),  # without it, CPU processes would each train alone
+            mixed_precision=options.mixed_precision,
+            log_with=None if options.report_to == "none" else options.report_to,
+            project_dir=str(options.output_dir),
+            kwargs_handlers=[InitProcessGroupKwargs(timeout=LONGEST_WAIT)],
+        )
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    if options.report_to != "none" and not accelerator.log_with:
+        raise InputError(f"--report_to {options.report_to} needs `pip install {options.report_to}`")
+    if accelerator.mixed_precision == "fp16" and accelerator.device.type == "cpu":
+        raise InputError("fp16 needs a GPU: use --mixed_precision bf16 or no")
+    torch.backends.cudnn.benchmark = True  # every batch has the same shape
+    return accelerator
+
+
+def _changes(before: dict[str, Any], now: dict[str, Any]) -> str:
+    return ", ".join(f"{key} was {before[key]}, not {now[key]}" for key in now if before.get(key, now[key]) != now[key])
+
+
+def _starting_progress(
+    checkpoint: Path | None, options: Namespace, recipe: Recipe, accelerator: Accelerator
+) -> Progress:
+    networks = {
+        "component": options.component,
+        "optimizer": recipe.optimizer,
+        "config": config_overrides(options),
+        "lora_rank": options.lora_rank,
+        "lora_alpha": options.lora_alpha or options.lora_rank,
+    }
+    settings = asdict(recipe) | {
+        "seed": options.seed,
+        "gradient_accumulation_steps": options.gradient_accumulation_steps,
+        "processes": accelerator.num_processes,
+    }
+    progress = read_progress(checkpoint) if checkpoint else Progress()
+    if changes := _changes(progress.networks, networks):
+        raise InputError(f"{checkpoint}: resume with the options that it was trained with: {changes}")
+    if changes := _changes(progress.recipe, settings):
+        accelerator.print(f"settings have changed since {checkpoint}: {changes}")
+    progress.networks, progress.recipe = networks, settings
+    return progress
+
+
+def train(options: Namespace) -> None:
+    """Everything that can be checked is checked before the first step."""
+    datasets.disable_progress_bars()
+    accelerator, output_dir = _accelerator(options), options.output_dir
+    check_output_dir(output_dir)
+    checkpoint = checkpoint_to_resume(options.resume_from_checkpoint, output_dir)
+    with accelerator.main_process_first():
+        photos = find_photos(options)
+        pipe = starting_pipeline(options).to(accelerator.device)
+    recipe = resolved_recipe(options, pipe, on_cpu=accelerator.device.type == "cpu")
+    progress = _starting_progress(checkpoint, options, recipe, accelerator)
+    trains_annotator = options.component == "annotator"
+    objective = Annotating(pipe) if trains_annotator else Denoising(pipe, recipe, with_photos=photos is not None)
+    if options.dry_run:
+        weights = sum(weight.numel() for weight in objective.parameters() if weight.requires_grad)
+        facts: dict[str, Any] = {
+            "base_model": base_model(options),
+            "trained_parameters": weights,
+            "size": objective.size,
+        }
+        facts |= {"data": summary(photos), "resume_from_checkpoint": checkpoint, "device": accelerator.device}
+        accelerator.print(
+            json.dumps(vars(options) | progress.networks | progress.recipe | facts, indent=2, default=str)
+        )
+        return
+
+    repo_id = None
+    if accelerator.is_main_process:
+        with drafting(output_dir, "checkpoints"):  # fails now if it ever would
+            pass
+        if options.push_to_hub:
+            repo_id = open_repo(options.hub_model_id or output_dir.resolve().name, public=options.hub_public)
+    store = prepared(photos, options, pipe, accelerator) if photos else None
+    data = open_data(store, options, objective.size, recipe.train_batch_size, accelerator)
+    base = base_model(options)
+    sources = [asdict(source) for source in ([base_source(base)] if base else []) + data.sources]
+    progress.data += [source for source in sources if source not in progress.data]
+
+    if trains_annotator and not options.pretrained_model_name_or_path:
+        forget_annotator(pipe)
+    learner = Learner(objective, recipe, accelerator)
+    if checkpoint:
+        with blaming(checkpoint):
+            learner.load_state(read_state(checkpoint))
+    if options.resume_from_checkpoint:
+        accelerator.print(f"resuming from {checkpoint}" if checkpoint else "no checkpoint yet: starting at step 0")
+    reporter = Reporter(accelerator, output_dir, data.held_out) if accelerator.is_main_process else None
+    Loop(options, recipe, accelerator, learner, data.stream, progress, reporter).run()
+
+    accelerator.wait_for_everyone()
+    if accelerator.is_main_process:
+        learner.adopt_average()
+        files = export(pipe, output_dir, card_facts(options, progress, accelerator, repo_id))
+        print(f"wrote the pipeline of step {progress.step} to {output_dir}")
+        if repo_id:
+            push(repo_id, output_dir, files)
+            print(f"pushed it to {repo_id}")
+    accelerator.end_training()
