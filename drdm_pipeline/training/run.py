@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import datasets
+import diffusers
 import torch
+import transformers
 from accelerate import Accelerator, InitProcessGroupKwargs
 
 from ..errors import InputError
@@ -24,7 +26,7 @@ from .options import config_overrides
 from .recipes import Recipe
 from .reporting import Reporter
 from .sources import find_photos, open_data, prepared, summary
-from .starting import base_model, forget_annotator, resolved_recipe, starting_pipeline
+from .starting import base_model, check_networks_fit, forget_annotator, resolved_recipe, starting_pipeline
 
 LONGEST_WAIT = timedelta(hours=6)  # for the main process, which may be annotating a whole dataset
 
@@ -78,7 +80,8 @@ def _starting_progress(
 
 def train(options: Namespace) -> None:
     """Everything that can be checked is checked before the first step."""
-    datasets.disable_progress_bars()
+    for library in (datasets, diffusers, transformers):
+        library.logging.disable_progress_bar()
     accelerator, output_dir = _accelerator(options), options.output_dir
     check_output_dir(output_dir)
     checkpoint = checkpoint_to_resume(options.resume_from_checkpoint, output_dir)
@@ -89,6 +92,8 @@ def train(options: Namespace) -> None:
     progress = _starting_progress(checkpoint, options, recipe, accelerator)
     trains_annotator = options.component == "annotator"
     objective = Annotating(pipe) if trains_annotator else Denoising(pipe, recipe, with_photos=photos is not None)
+    if options.config:
+        check_networks_fit(objective, accelerator.device)
     if options.dry_run:
         weights = sum(weight.numel() for weight in objective.parameters() if weight.requires_grad)
         facts: dict[str, Any] = {

@@ -10,6 +10,10 @@ from ..lora import lora_config
 from ..models.annotator import Annotator
 from ..models.paper_unet import PaperUNet
 from ..pipeline import DRDMPipeline
+from ..rendering import PeopleRenderer
+from ..rendering.dice import Dice
+from .data.rendered import as_batch
+from .objective import Objective
 from .options import BUNDLED_NAME, config_overrides
 from .recipes import Recipe, recipe_for
 from .seeds import seed_of
@@ -44,6 +48,16 @@ def starting_pipeline(options: Namespace) -> DRDMPipeline:
     if options.gradient_checkpointing:
         pipe.unet.enable_gradient_checkpointing()
     return pipe
+
+
+@torch.no_grad()
+def check_networks_fit(objective: Objective, device: torch.device) -> None:
+    """Each component takes any config, so only running them shows that `--config` set widths that disagree."""
+    batch = as_batch(PeopleRenderer(device, objective.size).pairs(1, seed=0))
+    try:
+        objective.to(device)(objective.example(batch, Dice.seeded(1, 0, device)))
+    except (RuntimeError, ValueError, IndexError) as error:
+        raise InputError(f"--config: these networks and sizes do not fit together: {error}") from error
 
 
 def forget_annotator(pipe: DRDMPipeline) -> None:
