@@ -38,7 +38,7 @@ class Desk:
             return self._reply(visitor, Request.model_validate(message))
         except ValidationError as error:
             first = error.errors()[0]
-            return {"error": f"{' '.join(map(str, first['loc'][-1:])) or 'request'}: {first['msg'].lower()}"}
+            return {"error": f"{'.'.join(map(str, first['loc'])) or 'request'}: {first['msg'].lower()}"}
         except InputError as error:
             return {
                 "error": _in_page_words(self.uploads.without_paths(str(error))),

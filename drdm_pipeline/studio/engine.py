@@ -15,11 +15,11 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 class Engine:
     """Calls the pipeline's methods one at a time, because its scheduler keeps state.
 
-    `on_gpu` is ZeroGPU's decorator. It runs each call in another process, so only what pickles crosses it:
+    `elsewhere` moves the calls to another thread or, on ZeroGPU, another process. So only what pickles crosses it:
     a seed rather than a generator, a list rather than an iterator, and the user's error as a value.
     """
 
-    def __init__(self, pipe: DRDMPipeline, on_gpu: Decorator | None = None) -> None:
+    def __init__(self, pipe: DRDMPipeline, elsewhere: Decorator | None = None) -> None:
         def work(method: str, args: tuple[Any, ...], options: dict[str, Any], seed: int | None) -> Any:
             if seed is not None:
                 options = {**options, "generator": torch.Generator().manual_seed(seed)}
@@ -30,7 +30,7 @@ class Engine:
                 return error
 
         self.config = pipe.config
-        self._work = on_gpu(work) if on_gpu else work
+        self._work = elsewhere(work) if elsewhere else work
         self._turn = Lock()
 
     def run(self, method: str, *args: Any, seed: int | None = None, **options: Any) -> Any:

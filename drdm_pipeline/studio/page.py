@@ -19,7 +19,6 @@ from .uploads import MAX_UPLOAD_MEGABYTES
 STATIC = Path(__file__).with_name("static")
 # Gradio takes one script, so these are joined in order and share a scope.
 SCRIPTS = ("dom", "line", "state", "skeleton", "pose", "brush", "wardrobe", "result", "extras", "settings", "photo")
-EXAMPLE_FILES = ("me.jpg", "dancer.jpg", "friend.jpg")
 MAX_WAITING = 32
 SWEEPS_PER_LIFETIME = 10
 ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "pipeline", "concurrency_limit": 1}
@@ -29,10 +28,9 @@ def static_text(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
 
-def _facts(desk: Desk, examples: Path, keep_seconds: int) -> dict[str, Any]:
+def _facts(desk: Desk, examples: list[Path], keep_seconds: int) -> dict[str, Any]:
     """What the scripts need to know, so that none of it is written twice."""
     config, labels = desk.engine.config, {Part.named(slot): label for slot, label in SLOT_LABELS.items()}
-    has_examples = all((examples / name).is_file() for name in EXAMPLE_FILES)
     return {
         "joints": [joint.name.lower().replace("_", " ") for joint in Joint],
         "head": HEAD,
@@ -40,7 +38,7 @@ def _facts(desk: Desk, examples: Path, keep_seconds: int) -> dict[str, Any]:
         "parts": [{"label": labels.get(part, part.name.lower()), "colour": PART_COLOURS[part]} for part in Part],
         "slots": SLOT_LABELS,
         "presets": {name: Pose.named(name).points.round().tolist() for name in POSE_NAMES},
-        "examples": {name: file_url(examples / name) for name in EXAMPLE_FILES} if has_examples else None,
+        "examples": {file.name: file_url(file) for file in examples} if all(map(Path.is_file, examples)) else None,
         "settings": {
             "steps": {"min": 1, "max": MAX_STEPS, "value": config.default_steps},
             "seed": {"min": 0, "max": MAX_SEED, "value": 0},
@@ -57,7 +55,7 @@ def sweep_interval(keep_seconds: int) -> int:
     return max(1, keep_seconds // SWEEPS_PER_LIFETIME)
 
 
-def build_page(desk: Desk, examples: Path, keep_seconds: int) -> gr.Blocks:
+def build_page(desk: Desk, examples: list[Path], keep_seconds: int) -> gr.Blocks:
     def answer(asked: gr.EventData, request: gr.Request) -> dict[str, Any]:
         return {"number": asked.number, **desk.answer(request.session_hash or "", asked.message)}
 

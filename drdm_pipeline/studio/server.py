@@ -3,7 +3,6 @@
 import argparse
 import os
 import signal
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +10,13 @@ from typing import TYPE_CHECKING
 
 from ..cli.common import add_model_arguments, load_pipeline, report
 from ..errors import InputError
+from .main_thread import MainThread
 
 if TYPE_CHECKING:
     from .engine import Decorator
 
 KEEP_SECONDS = 1800
+EXAMPLE_FILES = ("me.jpg", "dancer.jpg", "friend.jpg")
 
 
 def _between(lowest: int, highest: int) -> Callable[[str], int]:
@@ -57,8 +58,10 @@ def _serve(args: argparse.Namespace, shown_model: str | None, examples: Path, on
         name: vars(args)[name] for name in ("dtype", "detector") if vars(args)[name] != _parser().get_default(name)
     }
     uploads = Uploads(Path(os.environ["GRADIO_TEMP_DIR"]))
-    desk = Desk(Engine(pipe, on_gpu), uploads, ModelOptions(shown_model, args.lora, **unusual))
-    page = build_page(desk, examples, args.keep_seconds)
+    main_thread = MainThread()
+    engine = Engine(pipe, lambda work: main_thread.doing(on_gpu(work) if on_gpu else work))
+    desk = Desk(engine, uploads, ModelOptions(shown_model, args.lora, **unusual))
+    page = build_page(desk, [examples / name for name in EXAMPLE_FILES], args.keep_seconds)
     _, address, _ = page.launch(
         server_name=args.host,
         server_port=args.port,
@@ -77,9 +80,10 @@ def _serve(args: argparse.Namespace, shown_model: str | None, examples: Path, on
     try:
         print(f"The studio is open at {address} (Ctrl+C stops it)", flush=True)
         while True:
-            time.sleep(sweep_interval(args.keep_seconds))
+            main_thread.work_for(sweep_interval(args.keep_seconds))
             uploads.forget_older_than(args.keep_seconds)
     finally:
+        main_thread.close()
         page.close(verbose=False)
 
 
@@ -108,7 +112,8 @@ def main(
         # Gradio's usual folder is readable by every user of the machine, and outlives the server.
         with TemporaryDirectory(prefix="drdm-studio-") as folder:
             os.environ["GRADIO_TEMP_DIR"] = str(Path(folder).resolve())
-            os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+            # Otherwise the Hub's client calls home even to load a model that is cached.
+            os.environ.update(GRADIO_ANALYTICS_ENABLED="False", HF_HUB_DISABLE_TELEMETRY="1")
             _serve(args, shown_model, examples, on_gpu)
     except (InputError, OSError) as error:
         report(error)

@@ -4,6 +4,7 @@ import re
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -29,10 +30,11 @@ class Uploads:
 
     def path_of(self, upload: Upload) -> Path:
         """The browser names the path, so it is trusted only if it is an upload."""
-        path = Path(upload.path).resolve()
-        if not (path.is_relative_to(self._folder) and path.is_file()):
-            raise UploadGoneError(f"{upload.name}: is no longer on the server: choose it again")
-        return path
+        with suppress(OSError, ValueError):  # not even a possible path
+            path = Path(upload.path).resolve()
+            if path.is_relative_to(self._folder) and path.is_file():
+                return path
+        raise UploadGoneError(f"{upload.name}: is no longer on the server: choose it again")
 
     def without_paths(self, message: str) -> str:
         """`message` with uploads called by their file names alone."""

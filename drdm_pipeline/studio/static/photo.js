@@ -13,6 +13,7 @@ function openPhoto(file, changes = {}, then = () => {}) {
     const found = await ask("open_photo", { photo }, { earlier_pose: recipe.pose });
     if (!isLatest()) return;
     abandon("brush");
+    for (const error of findAll('.note[data-kind="error"]')) error.textContent = "";
     clearFinishedStrokes();
     setBrushing(false);
     ownPose = found.pose;

@@ -20,7 +20,8 @@ find("#joints").append(...dots);
 
 function showSkeleton({ keypoints, canvas }) {
   find("#limbs").setAttribute("viewBox", `0 0 ${canvas.join(" ")}`);
-  find("#limbs").replaceChildren(...limbLines(keypoints));
+  const outline = makeSvg("g", { class: "outline" }, ...limbLines(keypoints));
+  find("#limbs").replaceChildren(outline, ...limbLines(keypoints));
   keypoints.forEach((point, joint) => {
     const [x, y] = onCanvas(point, canvas); // a joint beyond the edge stays within reach
     Object.assign(dots[joint].style, { left: `${(100 * x) / canvas[0]}%`, top: `${(100 * y) / canvas[1]}%` });
