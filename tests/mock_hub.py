@@ -15,10 +15,12 @@ class Repo:
     private: bool
     kind: str = "model"
     files: dict[str, bytes] = field(default_factory=dict)
+    hardware: str | None = None
 
     @property
     def sha(self):
-        return hashlib.sha1(b"".join(name.encode() + data for name, data in sorted(self.files.items()))).hexdigest()
+        # Python remembers the hash of bytes, so a large repo is not read again on every request.
+        return hashlib.sha1(repr(sorted((name, hash(data)) for name, data in self.files.items())).encode()).hexdigest()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -50,7 +52,8 @@ class Handler(BaseHTTPRequestHandler):
                 ]
             )
         if api:
-            return self.reply({"id": api[1], "sha": repo.sha, "siblings": [{"rfilename": n} for n in repo.files]})
+            siblings = [{"rfilename": name} for name in repo.files]
+            return self.reply({"id": api[1], "sha": repo.sha, "private": repo.private, "siblings": siblings})
         data = repo.files.get(download[2])
         if data is None:
             return self.reply({}, 404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": repo.sha})
@@ -66,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
             request = json.loads(body)
             name, kind = f"{request['organization']}/{request['name']}", request.get("type") or "model"
             private = request.get("private") or request.get("visibility") == "private"
-            self.server.repos.setdefault(name, Repo(bool(private), kind))
+            self.server.repos.setdefault(name, Repo(bool(private), kind, hardware=request.get("hardware")))
             return self.reply({"url": f"{self.server.url}/{'' if kind == 'model' else f'{kind}s/'}{name}"})
         name, action = re.fullmatch(r"/api/\w+/([^/]+/[^/]+)/(preupload|commit)/.*", path).groups()
         if action == "preupload":
