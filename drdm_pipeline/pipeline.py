@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from typing import Any, Self
 
@@ -21,7 +22,9 @@ from .conditioning.shot import Shot
 from .conditioning.views import image_tensor
 from .errors import InputError
 from .guidance import Scale, guided, scale_by_part
+from .lora import LoraMixin
 from .models.annotator import Annotator, AnnotatorOutput
+from .models.cpu_kernels import fast_products
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
 from .people.framing import Size, fit_pose
 from .people.parts import NUM_PARTS, Part
@@ -44,7 +47,7 @@ class Sampling:
     pose_scale: float
 
 
-class DRDMPipeline(StoredPipeline):
+class DRDMPipeline(LoraMixin, StoredPipeline):
     """Puts the person in a photo in a new pose, or gives them parts of other people.
 
     Args:
@@ -66,7 +69,7 @@ class DRDMPipeline(StoredPipeline):
         annotator: ModelMixin,
         image_encoder: Dinov2Model,
         scheduler: SchedulerMixin,
-        default_steps: int = 4,
+        default_steps: int = 2,
         default_guidance_scale: float = 1.0,
         default_pose_guidance_scale: float = 1.0,
     ) -> None:
@@ -92,7 +95,7 @@ class DRDMPipeline(StoredPipeline):
         """An untrained "paper", "small" or "tiny" pipeline. Keywords change a component's config: `bsdb={...}`."""
         preset = preset_named(name)
         components = preset.untrained(overrides)
-        if preset.annotator is None:
+        if preset.annotator is None or preset.image_encoder is None:
             annotator, image_encoder = Annotator.from_pretrained(BUNDLED, subfolder="annotator"), bundled_backbone()
         else:
             annotator, image_encoder = Annotator(**preset.annotator), Dinov2Model(Dinov2Config(**preset.image_encoder))
@@ -169,7 +172,7 @@ class DRDMPipeline(StoredPipeline):
         return_dict: bool = True,
         callback_on_step_end: StepCallback | None = None,
         callback_on_step_end_tensor_inputs: Sequence[str] = ("latents",),
-    ) -> DRDMPipelineOutput | tuple[Any, ...]:
+    ) -> Any:
         """Redraw the person in `image`. Lists are batches; a single value serves the whole batch.
 
         Args:
@@ -184,6 +187,9 @@ class DRDMPipeline(StoredPipeline):
             output_type: "pil", "np", "pt", or "latent" for the networks' own picture in -1..1.
             return_invented: also return masks of the pixels that were invented rather than copied.
             callback_on_step_end: called with (pipeline, step, timestep, {"latents": ...}); may return new latents.
+
+        Returns:
+            A `DRDMPipelineOutput`, or its fields as a tuple if `return_dict` is false.
         """
         if output_type not in OUTPUT_TYPES:
             raise InputError(f"unknown output_type {output_type!r}: choose from {', '.join(OUTPUT_TYPES)}")
@@ -268,19 +274,23 @@ class DRDMPipeline(StoredPipeline):
 
         return draw_frames()
 
-    def _run_annotator(self, pixels: np.ndarray) -> AnnotatorOutput:
-        image = image_tensor(pixels, self._execution_device)
-        output = self.annotator(self.annotator.backbone_features(self.image_encoder, image), image)
+    def _run_annotator(self, device: torch.device, pixels: np.ndarray) -> AnnotatorOutput:
+        image = image_tensor(pixels, device)
+        with fast_products(image.device):
+            output = self.annotator(self.annotator.backbone_features(self.image_encoder, image), image)
         return AnnotatorOutput(*(logits.cpu() for logits in output))
 
-    def _reader(self) -> Reader:
+    def _reader(self, device: torch.device | None = None) -> Reader:
         config = self.annotator.config
         height, width = config.sample_size
-        return Reader(self._run_annotator, (width, height), config.person_threshold, self.pose_detector)
+        annotate = partial(self._run_annotator, device or self._execution_device)
+        return Reader(annotate, (width, height), config.person_threshold, self.pose_detector)
 
     def _stage(self, width: int | None, height: int | None, backdrop: str) -> Stage:
-        device = self._execution_device
-        return Stage(self._reader(), self.bsdb, self.window_size, device, width=width, height=height, backdrop=backdrop)
+        device = self._execution_device  # diffusers walks every layer to find it, so ask once
+        return Stage(
+            self._reader(device), self.bsdb, self.window_size, device, width=width, height=height, backdrop=backdrop
+        )
 
     def _noise(self, count: int, generator: Generators, latents: Tensor | None) -> Tensor:
         return starting_noise((count, 3, *self.window_size[::-1]), generator, latents, self._execution_device)
@@ -302,7 +312,7 @@ class DRDMPipeline(StoredPipeline):
         )
         if not all(math.isfinite(scale) for scale in (sampling.pose_scale, *scales)):
             raise InputError("guidance scales must be finite numbers")
-        set_steps(self.scheduler, sampling.steps, self._execution_device)
+        set_steps(self.scheduler, sampling.steps, torch.device("cpu"))
         return sampling
 
     def _denoise(
@@ -334,7 +344,8 @@ class DRDMPipeline(StoredPipeline):
         set_steps(self.scheduler, sampling.steps, noise.device)
         latents, self._interrupt = noise * self.scheduler.init_noise_sigma, False
         for step, timestep in enumerate(self.scheduler.timesteps):
-            latents = denoising_step(self.scheduler, predict, latents, timestep, generator)
+            with fast_products(noise.device):
+                latents = denoising_step(self.scheduler, predict, latents, timestep, generator)
             if callback:
                 latents = (callback(self, step, timestep, {"latents": latents}) or {}).get("latents", latents)
             after_step()

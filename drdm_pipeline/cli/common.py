@@ -1,6 +1,7 @@
 """What the subcommands share: the model's options, error lines, and the guard on inputs."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,6 +33,16 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def load_pipeline(args: argparse.Namespace) -> "DRDMPipeline":
+    # These imports make millions of lasting objects, which the collector would scan again and again.
+    gc.disable()
+    try:
+        return _load_pipeline(args)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _load_pipeline(args: argparse.Namespace) -> "DRDMPipeline":
     import diffusers.utils.logging
     import torch
     import transformers.utils.logging

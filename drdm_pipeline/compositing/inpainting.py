@@ -14,7 +14,7 @@ PLAIN = 2.0  # levels; surroundings that differ less than this from a smooth fil
 
 def smooth_fill(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """float32 [height, width, channels], continued smoothly from the `known` pixels (push-pull interpolation)."""
-    weight = known.astype(np.float32)
+    weight: np.ndarray = known.astype(np.float32)
     pyramid = [(values * weight[..., None], weight)]
     while max(pyramid[-1][1].shape) > 1:
         total, weight = pyramid[-1]

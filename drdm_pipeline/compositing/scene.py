@@ -38,7 +38,7 @@ def _edit_edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tup
     old, kept = is_any(parsing, changed), ~is_any(parsing, (Part.BACKGROUND, *changed))
     new = outline(is_any(plan.layout, changed), shot.window, canvas)
     elsewhere = outline(plan.redrawn, shot.window, canvas) * (1 - softened(kept, 0.6))
-    redrawn = np.maximum(np.maximum(new, elsewhere), (2 * softened(old, 1.2)).clip(0, 1))
+    redrawn = np.maximum(np.maximum(new, elsewhere), (1.7 * softened(old, 1.0)).clip(0, 1))
     own_body = (2 * softened(parsing != Part.BACKGROUND, 1.0) - 0.9).clip(0, 1)
     return redrawn, own_body + (body - own_body) * redrawn
 

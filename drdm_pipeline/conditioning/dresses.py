@@ -9,11 +9,12 @@ from ..people.zones import BodyZones
 
 SAME_CLOTH = 0.6  # overlap of two colour histograms
 BINS = 16
+LAB_RANGES = ((0, 510), (64, 192), (64, 192))  # lightness varies with the light, so its bins are wide
 
 
 def _colours(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    lab = cv2.cvtColor(pixels[mask][None], cv2.COLOR_RGB2LAB)[0] / np.float32([255 * 2, 128, 128])
-    histogram = np.histogramdd(lab - (0, 0.5, 0.5), BINS, [(0, 1)] * 3)[0]
+    lab = cv2.cvtColor(pixels[mask][None], cv2.COLOR_RGB2LAB)[0]
+    histogram = np.histogramdd(lab, BINS, LAB_RANGES)[0]
     for axis in range(3):  # so that a colour on the edge of a bin meets its neighbour
         histogram = 2 * histogram + np.roll(histogram, 1, axis) + np.roll(histogram, -1, axis)
     return histogram / max(histogram.sum(), 1)

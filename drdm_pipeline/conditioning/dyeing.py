@@ -22,9 +22,8 @@ SHEEN = 40.0  # levels; light shows on even the darkest cloth
 
 
 def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarray:
-    blurred = [
-        cv2.stackBlur(each.astype(np.float32), (2 * round(2 * sigma) + 1,) * 2) for each in (values * weights, weights)
-    ]
+    side = 2 * round(2 * sigma) + 1
+    blurred = [cv2.stackBlur(each.astype(np.float32), (side, side)) for each in (values * weights, weights)]
     return blurred[0] / np.maximum(blurred[1], 1e-4)
 
 

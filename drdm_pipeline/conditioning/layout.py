@@ -47,34 +47,35 @@ def _in_front(layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     return face | ((layout == Part.ARMS) & zones.hands)
 
 
-def _fitted(offered: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
+def _fitted(donor: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     """The donor's layout on the person's own outline, except where a skirt or hair has a shape of its own."""
-    body, donor_body = layout != Part.BACKGROUND, offered != Part.BACKGROUND
+    body, donor_body = layout != Part.BACKGROUND, donor != Part.BACKGROUND
+    # The donor's other parts matter only as far as they show where this one ends.
+    offered = spread(donor, is_any(donor, (part, *_BENEATH[part])) & donor_body)
     if part == Part.HAIR:
-        return offered
+        return offered * donor_body
+    not_sleeve = ~zones.arms(0.2) | (part != Part.UPPER)
     # The old part's hood or skirt gets no slack, or the new part would inherit it.
-    own_shape = (zones.depth < 0) | ((layout == part) & (zones.depth > SEAT) & ~zones.arms(0.2))
+    own_shape = (zones.depth < 0) | ((layout == part) & (zones.depth > SEAT) & not_sleeve)
     near_donor = np.where(own_shape, donor_body, grown(donor_body, SLACK * zones.torso))
     inside = body & (near_donor | zones.flesh | zones.legs(0.09))
-    hanging = (offered == part) & ~zones.arms(0.2)
-    if part in GARMENTS and (hanging & (zones.depth > SEAT)).sum() > SPECK * zones.torso**2:
+    hanging = (donor == part) & not_sleeve
+    if (hanging & (zones.depth > SEAT)).sum() > SPECK * zones.torso**2:
         # It widens from the person's own hips to its full cut.
         inside |= hanging & (distance_to(body) <= (zones.depth - HIP_LINE) * FLARE * zones.torso)
-    return spread(offered, donor_body) * inside
+    return offered * inside
 
 
 def with_part(layout: np.ndarray, donor: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     """`layout` wearing `part` as it lies in `donor`, the donor's layout in the same pose."""
     if part != Part.HAIR:
         donor = without(donor, (donor == Part.HAIR) & ~zones.head, zones)
-    # The donor's other parts matter only as far as they show where this one ends.
-    relevant = is_any(donor, (part, *_BENEATH[part]))
-    donor = np.where(relevant, donor, spread(donor, relevant & (donor != Part.BACKGROUND)))
     offered = _fitted(donor, layout, part, zones)
-
     gained = (offered == part) & is_any(layout, _BENEATH[part]) & ~_in_front(layout, part, zones)
     if part == Part.LOWER:
         gained &= zones.depth > WAIST
+    elif part == Part.SHOES:
+        gained &= ~zones.trunk
     result = np.where(gained, part, np.where(layout == part, offered, layout)).astype(np.uint8)
 
     changed = result != layout

@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..models.bsdb import BSDB
+from ..models.cpu_kernels import fast_products
 from ..people.framing import Window
 from ..people.masks import grown, is_any, spread
 from ..people.parts import Part
@@ -51,7 +52,8 @@ class Shot(NamedTuple):
 
 
 def _moved(source: Source, keypoints: Tensor, zones: BodyZones, bsdb: BSDB) -> Moved:
-    alignment = bsdb.align(source.view.masks, source.view.keypoints, keypoints)
+    with fast_products(source.device):
+        alignment = bsdb.align(source.view.masks, source.view.keypoints, keypoints)
     chances = alignment.layout_logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
     layout = cv2.GaussianBlur(chances, (0, 0), OUTLINE_SMOOTHING).argmax(2).astype(np.uint8)
     motion = F.interpolate(alignment.motion[0], layout.shape, mode="bilinear")

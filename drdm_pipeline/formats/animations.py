@@ -6,6 +6,7 @@ from itertools import chain
 from os import fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from PIL import Image
 
@@ -66,7 +67,7 @@ def _write_gif(first: Image.Image, rest: Iterator[Image.Image], path: Path, fps:
             yield frame if frame.mode == "RGBA" else frame.quantize(palette=palette, dither=Image.Dither.NONE)
 
     frames = paletted()
-    options = {"duration": round(1000 / fps), "loop": 0, "disposal": 2 if first.mode == "RGBA" else 1}
+    options: dict[str, Any] = {"duration": round(1000 / fps), "loop": 0, "disposal": 2 if first.mode == "RGBA" else 1}
     next(frames).save(path, save_all=True, append_images=frames, comment=GENERATED_NOTE, **options)
 
 
@@ -78,8 +79,8 @@ def _write_mp4(first: Image.Image, rest: Iterator[Image.Image], path: Path, fps:
     width, height = (max(2, side // 2 * 2) for side in first.size)  # players need even sides
     with av.open(path, "w", options={"movflags": "faststart"}) as video:
         video.metadata["comment"] = GENERATED_NOTE
-        stream = video.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "veryfast"})
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        rate, quality = Fraction(fps).limit_denominator(1001), {"crf": "18", "preset": "veryfast"}
+        stream = video.add_stream("libx264", rate, quality, width=width, height=height, pix_fmt="yuv420p")
         for frame in chain([first], rest):
             video.mux(stream.encode(av.VideoFrame.from_image(frame.crop((0, 0, width, height)))))
         video.mux(stream.encode())

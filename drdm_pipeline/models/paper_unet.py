@@ -1,6 +1,7 @@
 """The paper's noise prediction block: a pixel UNet that cross-attends to the parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import torch
 from diffusers.configuration_utils import register_to_config
@@ -74,7 +75,7 @@ class PaperUNet(Denoiser):
         hidden = self.stem(channels_last(torch.cat([noisy.to(pose.dtype), pose], 1)))
 
         skips = [hidden]
-        for level, context in zip(self.encoder, tokens, strict=True):
+        for level, context in zip(cast(Iterable[Level], self.encoder), tokens, strict=True):
             for block in level.blocks:
                 skips.append(self.run_block(block, skips[-1], time))
             if level.cross_attention:
@@ -84,7 +85,7 @@ class PaperUNet(Denoiser):
 
         hidden = self.middle_out(self.middle_attention(self.middle_in(skips[-1], time), tokens[-1]), time)
 
-        for level, context in zip(self.decoder, reversed(tokens), strict=True):
+        for level, context in zip(cast(Iterable[Level], self.decoder), reversed(tokens), strict=True):
             for block in level.blocks:
                 hidden = self.run_block(block, torch.cat([hidden, skips.pop()], 1), time)
             if level.cross_attention:

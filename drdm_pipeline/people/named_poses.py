@@ -10,8 +10,8 @@ from .joints import ARM_CHAINS, LEG_CHAINS, NUM_JOINTS, Joint
 from .pose import Pose
 
 CANVAS = (528, 768)
-TORSO = 196.0  # pixels; raised hands and a wide stance both stay on the canvas
-FLOOR = 700.0  # where the lower ankle lies
+TORSO = 184.0  # pixels; raised hands and a wide stance both stay on the canvas
+FLOOR = 712.0  # where the lower ankle lies
 
 # Each limb's two angles in degrees: 0 hangs down, 90 points away from the body, negative crosses it.
 Limb = tuple[float, float]
