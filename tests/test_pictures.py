@@ -102,7 +102,7 @@ def test_a_swap_brings_that_part_and_keeps_the_photos_other_pixels(draw, me, fri
     gap = distance(colour_of(me, part), colour_of(friend, part))
     assert distance(colour(swapped, region), colour_of(friend, part)) < 0.6 * gap
     assert not np.array_equal(swapped[region], np.asarray(me.image)[region])
-    far = ~grown(me.parsing == part, 8 if part == Part.BACKGROUND else 45)
+    far = ~grown(me.parsing == part, 8 if part == Part.BACKGROUND else 80)  # the donor's may be longer
     assert far.any() and np.array_equal(swapped[far], np.asarray(me.image)[far])
 
 

@@ -1,6 +1,7 @@
 """Pose sequences: key poses to frames, and a steady window on each."""
 
 from collections.abc import Sequence
+from functools import reduce
 from os import PathLike
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..people.pose import Pose
 from .reader import PoseInput, Reader, usable
 
 FRAMES_BETWEEN = 16  # from the person's own pose to a single other one
+STILL_ROOM = 1.4  # the window follows the person only if they range over more than this times their size
 
 
 def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size, person: int) -> list[Pose]:
@@ -42,9 +44,12 @@ def frames_through(keys: Sequence[Pose], count: int) -> list[Pose]:
 
 
 def steady_rooms(poses: Sequence[Pose], size: Size) -> list[Box]:
-    """A box on each pose, all of one size, so that the person is drawn at one scale throughout."""
+    """A box on each pose, all of one size and if possible in one place."""
     boxes = [body_box(pose).clipped(size) for pose in poses]
     width, height = max(box.width for box in boxes), max(box.height for box in boxes)
+    everywhere = reduce(Box.union, boxes)
+    if everywhere.width <= STILL_ROOM * max(width, height / 2) and everywhere.height <= STILL_ROOM * height:
+        return [everywhere] * len(boxes)  # a window that moves makes outlines shimmer
     lefts = [min(max((box.left + box.right - width) / 2, 0), size[0] - width) for box in boxes]
     tops = [max(box.bottom - height, 0) for box in boxes]
     return [Box(left, top, left + width, top + height) for left, top in zip(lefts, tops, strict=True)]
