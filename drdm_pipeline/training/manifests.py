@@ -1,15 +1,25 @@
 """The versioned JSON file that heads a checkpoint or a prepared dataset."""
 
+import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
+
+from safetensors.torch import save
+from torch import Tensor
 
 from ..errors import InputError
 from ..formats.files import blaming, readable_file, writing
 from ..formats.versions import check_version
 
 Record = TypeVar("Record")
+
+
+def fingerprint(weights: Mapping[str, Tensor]) -> str:
+    """Short, and equal only for equal weights."""
+    return hashlib.sha256(save({name: weight.contiguous() for name, weight in weights.items()})).hexdigest()[:12]
 
 
 def write_manifest(path: Path, record: Any, version: int) -> None:

@@ -1,10 +1,11 @@
 """Muon for hidden weights and AdamW for the rest, as one optimiser.
 
-torch's own Muon takes only 2D weights, one at a time and in bfloat16. These networks are mostly convolutions, and
+torch's own Muon takes only 2D weights, one at a time. These networks are mostly convolutions, and
 a grouped one is several matrices that must not mix.
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import torch
@@ -20,10 +21,21 @@ ADAM_BETAS = (0.9, 0.98)
 FEWEST_INPUTS, FEWEST_OUTPUTS = 16, NUM_JOINTS + 1
 
 
+@cache
+def _working_type(device: torch.device) -> torch.dtype:
+    """bfloat16 is precise enough. It is several times faster where the hardware has it, and far slower elsewhere."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        processor: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # older torch cannot tell
+        native = device.type == "cpu" and processor.get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
 def orthogonalised(matrices: Tensor) -> Tensor:
     """[count, rows, columns], with every singular value brought near 1."""
     tall = matrices.shape[1] > matrices.shape[2]
-    x = (matrices.mT if tall else matrices).to(torch.bfloat16 if matrices.is_cuda else torch.float32)
+    x = (matrices.mT if tall else matrices).to(_working_type(matrices.device))
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
     linear, cubic, quintic = NEWTON_SCHULZ_COEFFICIENTS
     for _ in range(NEWTON_SCHULZ_STEPS):

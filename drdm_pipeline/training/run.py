@@ -22,6 +22,8 @@ from .describing import base_source, card_facts
 from .exporting import check_output_dir, export, open_repo, push
 from .learner import Learner
 from .loop import Loop
+from .manifests import fingerprint
+from .objective import Objective
 from .options import config_overrides
 from .recipes import Recipe
 from .reporting import Reporter
@@ -55,14 +57,16 @@ def _changes(before: dict[str, Any], now: dict[str, Any]) -> str:
 
 
 def _starting_progress(
-    checkpoint: Path | None, options: Namespace, recipe: Recipe, accelerator: Accelerator
+    checkpoint: Path | None, options: Namespace, recipe: Recipe, objective: Objective, accelerator: Accelerator
 ) -> Progress:
+    frozen = {name: weight for name, weight in objective.named_parameters() if not weight.requires_grad}
     networks = {
         "component": options.component,
         "optimizer": recipe.optimizer,
         "config": config_overrides(options),
         "lora_rank": options.lora_rank,
         "lora_alpha": options.lora_alpha or options.lora_rank,
+        "base_weights": fingerprint(frozen) if frozen else None,  # a LoRA means nothing on others
     }
     settings = asdict(recipe) | {
         "seed": options.seed,
@@ -89,9 +93,9 @@ def train(options: Namespace) -> None:
         photos = find_photos(options)
         pipe = starting_pipeline(options).to(accelerator.device)
     recipe = resolved_recipe(options, pipe, on_cpu=accelerator.device.type == "cpu")
-    progress = _starting_progress(checkpoint, options, recipe, accelerator)
     trains_annotator = options.component == "annotator"
     objective = Annotating(pipe) if trains_annotator else Denoising(pipe, recipe, with_photos=photos is not None)
+    progress = _starting_progress(checkpoint, options, recipe, objective, accelerator)
     if options.config:
         check_networks_fit(objective, accelerator.device)
     if options.dry_run:

@@ -11,10 +11,11 @@ from drdm_pipeline.training.data.prepare import prepare
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_datasets_cache(tmp_path_factory):
+def isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path_factory.mktemp("datasets"))
         patch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+        patch.setenv("ACCELERATE_USE_CPU", "true")  # a GPU is not exact to the bit
         yield
 
 

@@ -132,6 +132,19 @@ def test_a_wrong_resume_is_refused(train, tmp_path):
         train(run, 3, *LATEST)
 
 
+def test_a_lora_resumes_only_on_the_weights_that_it_adapts(train, tiny, tmp_path):
+    run = train(tmp_path / "run", 1, "--lora_rank", 2)
+    tiny.save_pretrained(tmp_path / "other")
+    with pytest.raises(SystemExit, match="base_weights was"):
+        train(run, 2, *LATEST, "--lora_rank", 2, "--pretrained_model_name_or_path", tmp_path / "other")
+
+
+def test_a_checkpoint_becomes_a_pipeline_without_another_step(train, tmp_path):
+    checkpoint = train(tmp_path / "run", 2, "--checkpointing_steps", 1) / "checkpoint-1"
+    pipe = DRDMPipeline.from_pretrained(train(tmp_path / "model", 1, "--resume_from_checkpoint", checkpoint))
+    assert torch.equal(pipe.unet.stem.weight, read_state(checkpoint)["ema"]["unet.stem.weight"])
+
+
 def test_the_exported_pipeline_holds_the_averaged_weights(train, tmp_path):
     state = read_state(train(tmp_path, 3) / "checkpoint-3")
     exported = DRDMPipeline.from_pretrained(tmp_path).unet.stem.weight

@@ -1,6 +1,7 @@
 import csv
 import json
 
+import datasets
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from PIL import ImageOps
 
 from drdm_pipeline import InputError
 from drdm_pipeline.training.data.deepfashion import patn_pose
+from drdm_pipeline.training.data.hub import list_dataset
 from drdm_pipeline.training.data.layouts import list_photos
 from drdm_pipeline.training.data.listing import Pair, named_rows
 from drdm_pipeline.training.data.prepare import prepare
@@ -188,3 +190,12 @@ def test_a_datasets_image_folder(portrait, annotator, tmp_path):
     (tmp_path / "photos/train/metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
     report = prepare(list_photos(tmp_path / "photos"), tmp_path / "dataset", annotator, test_fraction=0.5)
     assert (report.annotated, report.pairs) == (4, {"train": 2, "test": 2})
+
+
+def test_a_dataset_of_single_pictures_keeps_its_splits_and_skips_empty_cells(portrait, annotator, tmp_path):
+    (tmp_path / "tables").mkdir()
+    for split, images in {"train": [portrait(0, 0), None, portrait(1, 0)], "validation": [portrait(2, 0)]}.items():
+        datasets.Dataset.from_dict({"image": images}).to_parquet(tmp_path / f"tables/{split}.parquet")
+    report = prepare(list_dataset(str(tmp_path / "tables")), tmp_path / "dataset", annotator)
+    assert report.pairs == {"train": 2, "test": 1}
+    assert report.skipped == {"train[1].image": "the cell is empty"}

@@ -72,7 +72,12 @@ def test_tiny_overfits_a_few_pairs():
 def test_a_shrunken_paper_overfits_a_few_pairs():
     recipe = replace(RECIPES["paper"], learning_rate=2e-3)
     objective = Denoising(preset("paper", **SHRUNKEN_PAPER), recipe, with_photos=False)
-    before, after = fitted(objective, recipe, few_pairs(objective.size), 120)
+    batch = few_pairs(objective.size)
+    before, after = fitted(objective, recipe, batch, 120)
+    with torch.no_grad():
+        _, drawn, target = objective.sheet(batch, torch.manual_seed(0))
+    assert drawn.shape == target.shape
+    assert drawn.isfinite().all()
     assert before == {"denoising": pytest.approx((2 / torch.pi) ** 0.5, rel=0.05)}  # the mean size of unit noise
     assert after["denoising"] < 0.3 * before["denoising"]
 
@@ -144,7 +149,7 @@ def test_muon_matches_torchs_on_each_group_of_a_convolution():
         ours.step()
         theirs.step()
     change, expected = layer.weight.view_as(start) - start, torch.stack(groups) - start
-    assert (change - expected).norm() < 0.03 * expected.norm()  # theirs works in bfloat16
+    assert (change - expected).norm() < 0.03 * expected.norm()  # bfloat16 rounds coarsely
 
 
 def test_the_learning_rate_rises_holds_and_falls():

@@ -7,18 +7,18 @@ from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
-from safetensors.torch import save
 from tqdm.auto import tqdm
 
 from ...conditioning.reader import usable
 from ...conditioning.views import parsing_in, person_box
 from ...errors import InputError
-from ...formats.files import blaming, readable_file, writing
+from ...formats.files import blaming, name_of, readable_file, writing
 from ...formats.photos import READABLE_FORMATS, read_photo
 from ...people.framing import Window, body_box
 from ...people.person import Person
 from ...people.resampling import crop
 from ...pipeline import DRDMPipeline
+from ..manifests import fingerprint
 from .deepfashion import pose_on, without_padding
 from .listing import SPLITS, TEST, TRAIN, Listing, Pair, Photo
 from .splits import held_out, outfits_of
@@ -123,8 +123,7 @@ def prepare(
 ) -> Report:
     """Annotate the photos that `folder` does not hold yet, then write its tables. It is safe to stop and run again."""
     store = _open_store(folder, listing)
-    weights = {name: tensor.contiguous() for name, tensor in pipe.annotator.state_dict().items()}
-    settings = hashlib.sha256(save(weights) + str(resolution).encode()).digest()
+    settings = f"{fingerprint(pipe.annotator.state_dict())} {type(pipe.pose_detector).__name__} {resolution}".encode()
     keys: dict[str, str] = {}
     skipped, annotated = dict(listing.skipped), set()
     for name, photo in tqdm(listing.photos.items(), "annotating", unit="photo", disable=None):
@@ -136,8 +135,7 @@ def prepare(
                 continue
             person = _trimmed(_annotated(pipe, content, photo, listing), resolution)
         except InputError as error:
-            skipped[name] = str(error).removeprefix(f"{content}: " if isinstance(content, Path) else "")
-            skipped[name] = skipped[name].removeprefix("the photo: ")
+            skipped[name] = str(error).removeprefix(f"{name_of(content, '')}: ").removeprefix("the photo: ")
             continue
         store.write_person(keys[name], person)  # outside the `try`: a full disk is no fault of the photo's
         annotated.add(keys[name])
