@@ -11,6 +11,7 @@ from huggingface_hub import snapshot_download
 from transformers import Dinov2Model
 
 from .errors import InputError
+from .formats.versions import check_version
 from .models.annotator import Annotator
 
 FORMAT_VERSION = 1
@@ -88,13 +89,7 @@ class StoredPipeline(DiffusionPipeline):
     def extract_init_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
         """The one step that every way of loading takes before it reads weights, so the format is checked here."""
         index = dict(config_dict)
-        version = index.pop("_format_version", None)
-        if not isinstance(version, int):
-            raise InputError(f"not a DRDM pipeline: its {cls.config_name} has no format version")
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"this pipeline was saved in format {version}, but this DRDM reads up to {FORMAT_VERSION}: upgrade DRDM"
-            )
+        check_version(index.pop("_format_version", None), FORMAT_VERSION, "pipeline")
         return super().extract_init_dict(index, **kwargs)
 
     def save_pretrained(self, save_directory: str | PathLike[str], **kwargs: Any) -> None:

@@ -123,6 +123,15 @@ def test_skin_never_replaces_a_garment(draw, me, friend, dancer):
     assert distance(colour(swapped, shrunk(dancer.parsing == Part.LEGS, 2)), (64, 40, 24)) < 12
 
 
+@pytest.mark.parametrize("skin", [Part.FACE, Part.ARMS, Part.LEGS])
+def test_a_parsing_that_calls_clothes_skin_does_not_get_them_removed(draw, me, skin):
+    mislabelled = replace(me, parsing=np.where(np.isin(me.parsing, (Part.UPPER, Part.LOWER)), skin, me.parsing))
+    zones = BodyZones(me.pose, me.image.size)
+    trunk = shrunk(zones.trunk & ~zones.arms_in_front & (me.parsing > 0), 12)
+    result = draw(mislabelled, None, {skin.name: Colour("tan")})
+    assert trunk.any() and np.array_equal(np.asarray(result)[trunk], np.asarray(me.image)[trunk])
+
+
 def test_a_top_that_replaces_a_dress_brings_trousers_and_a_dress_covers_them(draw, me, friend, dancer):
     def thigh(person):
         return BodyZones(person.pose, person.image.size).strokes(0.05, [person.pose.points[[8, 8, 9]].mean(0)] * 2)
@@ -152,6 +161,11 @@ def test_a_product_top_over_a_dress_keeps_the_skirt(draw, dancer):
     skirt = shrunk(dancer.parsing == Part.UPPER, 8) & (BodyZones(dancer.pose, dancer.image.size).depth > 1.35)
     worn = draw(dancer, None, {"upper": flat_top(False)})
     assert skirt.any() and np.array_equal(np.asarray(worn)[skirt], np.asarray(dancer.image)[skirt])
+
+
+def test_your_own_part_changes_nothing(draw, me):
+    assert np.array_equal(draw(me, None, {"upper": me}), me.image)
+    assert np.array_equal(draw(me), me.image)
 
 
 def test_a_donor_who_lacks_the_part_is_named(draw, me, dancer):

@@ -1,6 +1,6 @@
 """A person dressed as asked: whose each part is. Nothing here depends on the target pose."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,10 +10,12 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..formats.photos import ImageInput
 from ..people.framing import Size, Window
-from ..people.parts import NUM_PARTS, Part
+from ..people.masks import grown, is_any, spread
+from ..people.parts import NUM_PARTS, SKIN, Part
 from ..people.person import Person
 from ..people.resampling import reproject_labels, whole
 from ..people.zones import SEAT, WAIST, BodyZones
+from .cover import closed
 from .donors import Blend, Colour, Donor, Swatch
 from .dyeing import dyed
 from .layout import HAS_A_CUT
@@ -60,13 +62,22 @@ class Source:
         covers_seat = (seat == Part.UPPER).sum() > (seat == Part.LOWER).sum()
         return bool(covers_seat) and self.area(Part.LOWER) < 0.5 * self.area(Part.UPPER, below=WAIST)
 
-    def with_skirt_apart(self) -> "Source":
-        """The same person, with their dress counted as a top and a skirt."""
-        not_sleeve = ~self.zones.arms(0.1) | self.zones.legs(0.2)
-        below_waist = ((self.zones.depth > WAIST) & not_sleeve).view(np.uint8)
-        skirt = reproject_labels(below_waist, self.window, whole(self.person.image.size)).view(bool)
-        parsing = np.where(skirt & (self.person.parsing == Part.UPPER), np.uint8(Part.LOWER), self.person.parsing)
+    def _relabelled(self, old: Iterable[Part], new: np.ndarray) -> "Source":
+        """The same person, with their `old` parts taking the labels in `new`, a map of the window, where it has any."""
+        new = reproject_labels(new.astype(np.uint8), self.window, whole(self.person.image.size))
+        parsing = np.where((new > 0) & is_any(self.person.parsing, old), new, self.person.parsing)
         return Source(replace(self.person, parsing=parsing), self.window, self.device)
+
+    def with_skirt_apart(self) -> "Source":
+        """With their dress counted as a top and a skirt."""
+        not_sleeve = ~self.zones.arms(0.1) | self.zones.legs(0.2)
+        return self._relabelled([Part.UPPER], Part.LOWER * ((self.zones.depth > WAIST) & not_sleeve))
+
+    def with_trunk_as_cloth(self) -> "Source":
+        """With any skin on their trunk counted as clothing, which a wrong parsing may well have made it from."""
+        covered = closed(self.parsing, self.parsing != Part.BACKGROUND, self.zones)
+        changed = covered != self.parsing
+        return self._relabelled(SKIN, spread(covered, changed) * grown(changed, 1)) if changed.any() else self
 
 
 @dataclass(eq=False)
@@ -107,7 +118,8 @@ def _require(source: Source, part: Part) -> None:
 
 def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) -> Outfit:
     """Resolve the donors of `parts`, which do not include the background."""
-    framed: dict[Person, Source] = {}
+    as_given = wearer
+    framed = {wearer.person: wearer}
     choices: dict[Part, list[tuple[Source | Colour | Swatch, float]]] = {}
     for part, donor in parts.items():
         for choice, weight in _weighted(donor):
@@ -120,8 +132,10 @@ def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) ->
 
     def cutter(part: Part) -> Source | None:
         heaviest = max(choices.get(part, [(None, 0.0)]), key=lambda pair: pair[1])[0]
-        return heaviest if isinstance(heaviest, Source) and part in HAS_A_CUT else None
+        return heaviest if isinstance(heaviest, Source) and heaviest is not as_given and part in HAS_A_CUT else None
 
+    if choices.keys() & SKIN:
+        wearer = wearer.with_trunk_as_cloth()
     # A top that replaces a dress would leave the hips bare: the donor's lower comes along, or the skirt stays.
     top = cutter(Part.UPPER)
     needs_lower = wearer.wears_dress and top is not None and not top.wears_dress
@@ -134,7 +148,9 @@ def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) ->
     for part, options in choices.items():
         shares[0][part] = 0
         for option, weight in options:
-            if not isinstance(option, Source):
+            if option is as_given:
+                option = wearer
+            elif not isinstance(option, Source):
                 _require(wearer, part)
                 option = Source(*dyed(wearer.person, wearer.window, part, option), wearer.device, is_dyed_copy=True)
             if option not in sources:
