@@ -16,7 +16,8 @@ from .motion import Moved
 
 EYES = (Joint.RIGHT_EYE, Joint.LEFT_EYE)
 EARS = (Joint.RIGHT_EAR, Joint.LEFT_EAR)
-MOST_TURN = 0.8  # in units of `_turn`
+# In units of `_turn`. A real face that looks a little aside is better than one bent to look the right way.
+MOST_TURN, MIRROR_GAIN = 1.15, 0.7
 MOST_TILT = 0.35  # radians; past this, hair that hangs would swing out
 HAND_ROOM = 0.2  # torsos
 WHOLE_HAND, PINHOLE = 0.028, 0.02  # square torsos; a smaller hand is partly in a pocket
@@ -36,9 +37,11 @@ def _tilt(zones: BodyZones) -> float:
     return float(np.arctan2(across, -up))
 
 
-def _similarity(angle: float, zoom: float, target_point: np.ndarray, source_point: np.ndarray) -> np.ndarray:
-    """[2, 3], from target pixels to source pixels."""
-    linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * zoom
+def _similarity(
+    angle: float, zoom: float, target_point: np.ndarray, source_point: np.ndarray, side: int = 1
+) -> np.ndarray:
+    """[2, 3], from target pixels to source pixels. A `side` of -1 mirrors."""
+    linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * (side * zoom, zoom)
     return np.column_stack([linear, source_point - linear @ target_point])
 
 
@@ -47,10 +50,12 @@ def _head(source: BodyZones, target: BodyZones) -> np.ndarray | None:
     if not (source.pose.seen[list(HEAD)].any() and target.pose.seen[list(HEAD)].any()):
         return None
     before, after = _turn(source.pose), _turn(target.pose)
-    if (before is None) != (after is None) or abs((before or 0) - (after or 0)) > MOST_TURN:
+    turn, mirrored_turn = (abs(side * (before or 0) - (after or 0)) for side in (1, -1))
+    side = -1 if turn - mirrored_turn > MIRROR_GAIN else 1
+    if (before is None) != (after is None) or (turn if side > 0 else mirrored_turn) > MOST_TURN:
         return None
-    angle = np.clip(_tilt(source) - _tilt(target), -MOST_TILT, MOST_TILT)
-    return _similarity(angle, source.torso / target.torso, head_centre(target.pose), head_centre(source.pose))
+    angle = np.clip(_tilt(source) - side * _tilt(target), -MOST_TILT, MOST_TILT)
+    return _similarity(angle, source.torso / target.torso, head_centre(target.pose), head_centre(source.pose), side)
 
 
 def _hand(source: BodyZones, target: BodyZones, elbow: Joint, wrist: Joint) -> np.ndarray:
@@ -75,7 +80,9 @@ def with_rigid_pieces(moved: Moved, parsing: np.ndarray, source: BodyZones, targ
     if head is not None:
         carried, flow = _carried(parsing, head)
         above_collar = target.depth < 0
-        new = (carried == Part.HAIR) | ((carried == Part.FACE) & (above_collar | (layout == Part.FACE)))
+        # Bare shoulders count as face too, but they move with the body.
+        on_head = above_collar & grown(target.head | target.throat, 0.05 * target.torso)
+        new = (carried == Part.HAIR) | ((carried == Part.FACE) & (on_head | (layout == Part.FACE)))
         new &= ~((layout == Part.ARMS) & target.hands)
         old = (layout == Part.HAIR) | ((layout == Part.FACE) & above_collar)
         layout = np.where(new, carried, without(layout, old, target))
