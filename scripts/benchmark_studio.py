@@ -53,7 +53,10 @@ def time_page(visitor: Visitor, pipe: DRDMPipeline, photo: Path, rounds: int) ->
         visitor.drag("right wrist", wrist_place(turn))
         preview, picture = visitor.page.evaluate("window.timings")
         visitor.settle()
-        pose = person.pose.with_joint("right_wrist", tuple(person.image.size[i] * wrist_place(turn)[i] for i in (0, 1)))
+        pose = person.pose
+        for joint in ("elbow", "wrist"):
+            x, y = visitor.place_of(f"right {joint}")
+            pose = pose.with_joint(f"right_{joint}", (x * person.image.width, y * person.image.height))
         previews.append(preview)
         pictures.append(picture - preview)
         direct.append(seconds(pipe, person, pose))

@@ -56,7 +56,7 @@ def gather_space(source: Path | None, folder: Path, repo_id: str) -> None:
     values = {
         "repo_id": repo_id,
         "gradio_version": version("gradio"),
-        "license": "apache-2.0" if card.data.license == "apache-2.0" else "other",
+        "license": "apache-2.0" if card.data.get("license") == "apache-2.0" else "other",
         "keep_minutes": KEEP_SECONDS // 60,
         "shown_model": SPACE_MODEL if source else "",
     }

@@ -18,7 +18,9 @@ from .uploads import MAX_UPLOAD_MEGABYTES
 
 STATIC = Path(__file__).with_name("static")
 # Gradio takes one script, so these are joined in order and share a scope.
-SCRIPTS = ("dom", "line", "state", "skeleton", "pose", "brush", "wardrobe", "result", "extras", "settings", "photo")
+SCRIPTS = (
+    "dom", "line", "state", "skeleton", "pose", "brush", "wardrobe", "result", "extras", "settings", "resume", "photo"
+)  # fmt: skip
 MAX_WAITING = 32
 SWEEPS_PER_LIFETIME = 10
 ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "pipeline", "concurrency_limit": 1}

@@ -1,5 +1,7 @@
 """Starting the studio and using it as a visitor would. The tests and the benchmark share this."""
 
+import base64
+import io
 import re
 import shutil
 import socket
@@ -11,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +26,14 @@ SETTLED = """() => ["picture", "failed"].includes(document.querySelector("#resul
 class Studio(NamedTuple):
     address: str
     process: subprocess.Popen
+
+
+def content_at(data_url):
+    return base64.b64decode(data_url.partition(",")[2])
+
+
+def picture_at(data_url):
+    return Image.open(io.BytesIO(content_at(data_url)))
 
 
 def free_port():
@@ -93,6 +104,7 @@ class Visitor:
         return tuple(self.dot(joint).evaluate("dot => [dot.style.left, dot.style.top].map(v => parseFloat(v) / 100)"))
 
     def on_screen(self, place):
+        self.page.locator("#editor").scroll_into_view_if_needed()
         box = self.page.locator("#editor").bounding_box()
         return box["x"] + place[0] * box["width"], box["y"] + place[1] * box["height"]
 
@@ -113,3 +125,6 @@ class Visitor:
             self.page.get_by_text(name, exact=True).click()
         started.value.save_as(folder / started.value.suggested_filename)
         return folder / started.value.suggested_filename
+
+    def picture(self, selector="#result"):
+        return picture_at(self.page.locator(selector).get_attribute("src"))

@@ -7,9 +7,9 @@ const EXAMPLES = [
 ];
 
 /** The photo before stays until the new one proves usable. `then` runs once it has, and `changes` come with it. */
-function openPhoto(file, changes = {}, then = () => {}) {
+function openPhoto(getUpload, changes = {}, then = resume) {
   return attempt("photo", "Finding the person…", async (isLatest) => {
-    const photo = await uploaded(file);
+    const photo = await getUpload();
     const found = await ask("open_photo", { photo }, { earlier_pose: recipe.pose });
     if (!isLatest()) return;
     abandon("brush");
@@ -28,20 +28,22 @@ function openPhoto(file, changes = {}, then = () => {}) {
   });
 }
 
+const openFile = (file) => openPhoto(() => uploaded(file));
 const exampleFile = (name) => fileFrom(facts.examples[name], name);
 
 function openExample({ photo, preset, pose, top }) {
   find("#studio").scrollIntoView();
-  openPhoto(exampleFile(photo), { wardrobe: {} }, () => {
+  openPhoto(() => uploaded(exampleFile(photo)), { wardrobe: {} }, () => {
+    interrupted = null;
     if (preset) choosePreset(preset);
     if (pose) choosePoseFile(exampleFile(pose));
     if (top) wearFile("upper", "part", exampleFile(top));
   });
 }
 
-onFile(find("#photo-file"), find("#drop-zone"), find("#photo-card"), (file) => openPhoto(file));
+onFile(find("#photo-file"), find("#drop-zone"), find("#photo-card"), openFile);
 find("#change-photo").addEventListener("click", () => find("#photo-file").click());
-document.addEventListener("paste", ({ clipboardData }) => clipboardData.files[0] && openPhoto(clipboardData.files[0]));
+document.addEventListener("paste", ({ clipboardData }) => clipboardData.files[0] && openFile(clipboardData.files[0]));
 find("#keep-minutes").textContent = facts.keepMinutes;
 
 find("#examples-card").hidden = !facts.examples;
@@ -51,3 +53,5 @@ for (const example of facts.examples ? EXAMPLES : []) {
   const pictures = make("span", { className: "sum", ariaHidden: true }, thumbnail(example.photo), "+", second);
   find("#examples").append(make("button", { onclick: () => openExample(example) }, pictures, example.label));
 }
+
+if (interrupted) openPhoto(() => interrupted.photo);

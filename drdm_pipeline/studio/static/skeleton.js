@@ -37,7 +37,23 @@ function onCanvas([x, y], [width, height]) {
   return [clamped(x, 0, width), clamped(y, 0, height)];
 }
 
-/** `pose` with a joint shifted. What hangs from it comes along, as a hand does with its elbow, unless `alone`. */
+/** Where an elbow or knee goes when the limb's end moves to `target`, so that the limb bends rather than stretches. */
+function bendTowards(keypoints, end, target) {
+  const [root, middle] = [keypoints[parentOf(parentOf(end))], keypoints[parentOf(end)]];
+  const [upper, lower] = [distance(root, middle), distance(middle, keypoints[end])];
+  const reach = distance(root, target);
+  if (!(upper && lower && reach)) return middle;
+  const [x, y] = [(target[0] - root[0]) / reach, (target[1] - root[1]) / reach];
+  const bent = clamped((upper ** 2 - lower ** 2 + reach ** 2) / (2 * reach), -upper, upper); // the law of cosines
+  const along = reach < upper + lower ? bent : (reach * upper) / (upper + lower);
+  const across = Math.sqrt(Math.max(upper ** 2 - along ** 2, 0));
+  const ways = [across, -across].map((side) => [root[0] + along * x - side * y, root[1] + along * y + side * x]);
+  // Of the two ways to bend, take the one nearer to where it was, leaning outwards as elbows do.
+  const liked = [middle[0] + 0.3 * upper * Math.sign(root[0] - keypoints[NECK][0]), middle[1]];
+  return [...ways.sort((a, b) => distance(a, liked) - distance(b, liked))[0], middle[2]];
+}
+
+/** `pose` with a joint shifted. Unless `alone`, a hand comes along with its elbow, and an elbow follows its hand. */
 function withJointMoved(pose, joint, [dx, dy], alone) {
   const moving = new Set([joint]);
   if (!alone) for (const [parent, child] of facts.limbs) if (moving.has(parent)) moving.add(child);
@@ -46,6 +62,10 @@ function withJointMoved(pose, joint, [dx, dy], alone) {
   const keypoints = pose.keypoints.map((point, index) =>
     moving.has(index) && isSeen(point) ? [point[0] + toX - x, point[1] + toY - y, point[2]] : point,
   );
+  const endsLimb = moving.size === 1 && !alone && !facts.head.includes(joint);
+  if (endsLimb && [parentOf(joint), parentOf(parentOf(joint))].every((above) => isSeen(keypoints[above]))) {
+    keypoints[parentOf(joint)] = bendTowards(pose.keypoints, joint, [toX, toY]);
+  }
   return { ...pose, keypoints };
 }
 

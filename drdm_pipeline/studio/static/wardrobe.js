@@ -8,7 +8,7 @@ function setSlot(slot, choice) {
 /** The slot keeps what it has until the server has seen that the new choice works. */
 function tryOn(slot, getChoice) {
   return attempt(slot, "Trying it on…", async (isLatest) => {
-    const choice = { ...(await getChoice()), amount: 1 };
+    const choice = { amount: 1, ...(await getChoice()) };
     const { piece } = await ask("try_on", recipe, { slot, choice });
     if (!isLatest()) return;
     find(`[data-slot="${slot}"] .new`).src = piece;
