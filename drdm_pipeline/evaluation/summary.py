@@ -15,7 +15,7 @@ Report = Mapping[str, Any]
 def shown(estimate: Estimate | None, *, signed: bool = False) -> str:
     if estimate is None:
         return "-"
-    style = f"{'+' if signed else ''}.{3 if abs(estimate['mean']) < 10 else 2}f"
+    style = f"{'+' if signed else ''}.{3 if abs(estimate['mean']) < 2 else 2}f"
     interval = "" if estimate["low"] is None else f" [{estimate['low']:{style}}, {estimate['high']:{style}}]"
     return f"{estimate['mean']:{style}}{interval}"
 

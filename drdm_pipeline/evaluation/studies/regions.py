@@ -7,17 +7,17 @@ from torch import Tensor
 
 from ...people.framing import Size
 from ...people.joints import ARM_CHAINS, LEG_CHAINS
-from ...people.parts import Part
+from ...people.parts import NUM_PARTS, Part
 from ...rendering import PeopleRenderer
 from ...rendering.dice import Dice
-from ...training.augment import sloppy, unit_range
+from ...training.augment import PATCH_CELLS, unit_range
 from ...training.data.batch import Batch
 from ...training.data.rendered import as_batch
 from ...training.seeds import seed_of
 
 PEOPLE_AT_ONCE = 16
 LIMB_END_REACH = 0.6  # of the forearm or shin, from the wrist or ankle
-CORRUPTIONS = 6  # rounds of the sloppiness that training applies once
+PATCH_RARITY = 0.4  # over a quarter of the body is mislabelled
 
 
 def held_out_people(count: int, size: Size, device: torch.device) -> Iterator[Batch]:
@@ -28,11 +28,12 @@ def held_out_people(count: int, size: Size, device: torch.device) -> Iterator[Ba
 
 
 def with_corrupted_parsing(batch: Batch, seed: int) -> Batch:
+    """Patches of the source's body go to random parts. Training's own sloppiness is too mild to move a score."""
     source, target = batch.parsing.unbind(1)
-    dice = Dice.seeded(len(source), seed, source.device).for_images()
-    for _ in range(CORRUPTIONS):
-        source = sloppy(source, dice)
-    return batch._replace(parsing=torch.stack([source, target], 1))
+    dice, shape = Dice.seeded(len(source), seed, source.device), (source.shape[1], source.shape[2])
+    patches = (dice.noise(PATCH_CELLS, shape)[:, 0] > PATCH_RARITY) & (source != Part.BACKGROUND)
+    wrong = dice.noise(PATCH_CELLS, shape, NUM_PARTS).argmax(1).to(source.dtype)
+    return batch._replace(parsing=torch.stack([torch.where(patches, wrong, source), target], 1))
 
 
 def with_other_sources(batch: Batch) -> Batch:

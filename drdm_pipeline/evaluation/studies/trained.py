@@ -23,11 +23,13 @@ from .regions import held_out_people, region_errors, with_corrupted_parsing, wit
 from .variants import BASELINE, Budget, load_variant, train_missing
 
 CLEAN, CORRUPTED, OTHER_SOURCE = "clean", "corrupted_parsing", "other_source"
+ADDED = "added_by_corruption"  # apart from any lead that a variant has on a clean parsing
 # Each says that this variant errs more than the baseline, in this condition and region.
 CLAIMS = {
     "part encoders help where the source is occluded": ("shared_encoder", CLEAN, "occluded"),
     "part encoders help at limb ends": ("shared_encoder", CLEAN, "limb_ends"),
     "self-attention helps when the parsing is corrupted": ("no_self_attention", CORRUPTED, "person"),
+    "self-attention lessens what corruption adds": ("no_self_attention", ADDED, "person"),
 }
 CLAIM_VARIANTS = list(dict.fromkeys([BASELINE, *(variant for variant, _, _ in CLAIMS.values())]))
 
@@ -93,6 +95,8 @@ def trained_study(variants: Sequence[str], budget: Budget, people: int, models: 
     for seed in range(budget.seeds):
         train_missing(variants, seed, budget, models, accelerator)
     errors, mislabelled = _measure(variants, budget, people, models, accelerator.device)
+    for each in errors.values():
+        each |= {(variant, ADDED): each[variant, CORRUPTED] - each[variant, CLEAN] for variant in variants}
 
     def by_region(row: tuple[str, str], less: tuple[str, str] | None = None) -> dict[str, Estimate]:
         return {region: over_seeds(each[row] - (each[less] if less else 0)) for region, each in errors.items()}
