@@ -28,7 +28,7 @@ class Message(BaseModel):
 
 
 class Upload(Message):
-    path: str  # on the server
+    location: str  # on the server; Gradio would take a key named "path" for a file of its own
     name: str = Field(max_length=255)  # on the visitor's machine
 
 

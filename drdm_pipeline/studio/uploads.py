@@ -31,7 +31,7 @@ class Uploads:
     def path_of(self, upload: Upload) -> Path:
         """The browser names the path, so it is trusted only if it is an upload."""
         with suppress(OSError, ValueError):  # not even a possible path
-            path = Path(upload.path).resolve()
+            path = Path(upload.location).resolve()
             if path.is_relative_to(self._folder) and path.is_file():
                 return path
         raise UploadGoneError(f"{upload.name}: is no longer on the server: choose it again")

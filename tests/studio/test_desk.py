@@ -30,7 +30,7 @@ def folder(tmp_path, examples):
 
 @pytest.fixture
 def upload(folder):
-    return lambda name: {"path": str(folder / name), "name": name}
+    return lambda name: {"location": str(folder / name), "name": name}
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_a_recipe_out_of_bounds_is_refused(ask, recipe, blamed):
 def test_only_uploads_are_read(ask, folder, examples, tmp_path):
     shutil.copy(examples / "me.jpg", tmp_path / "private.jpg")
     for path in (str(tmp_path / "private.jpg"), str(folder / "../../private.jpg"), "me\0.jpg", "x" * 5000):
-        assert "no longer on the server" in ask("open_photo", photo={"path": path, "name": "me.jpg"})["error"]
+        assert "no longer on the server" in ask("open_photo", photo={"location": path, "name": "me.jpg"})["error"]
 
 
 def test_a_choice_that_does_not_suit_a_new_photo_is_blamed_on_its_slot(ask, upload, folder, me):

@@ -15,6 +15,7 @@ from drdm_pipeline.formats.provenance import SOURCE_TYPE
 
 RAISED = (0.2, 0.28)  # beside the person's head, where the photo has only backdrop
 CHEST = (0.56, 0.4)
+JOINT_PLACES = "[...document.querySelectorAll('.dot')].map(dot => dot.style.cssText)"
 expect.set_options(timeout=PATIENCE * 1000)
 
 
@@ -225,12 +226,14 @@ def test_uploads_are_deleted_and_the_page_outlives_that_and_a_restart(visit, tin
         assert sum("/gradio_api/upload" in url for url in visitor.requested) > 1
     assert studio.process.returncode == 0 and not list(tmp_path.glob("drdm-studio-*"))
 
-    visitor.drag("right wrist", RAISED)
+    visitor.page.click("#reset")
+    visitor.page.locator(".dot:visible").first.press("ArrowDown")
+    joints = visitor.page.evaluate(JOINT_PLACES)
     visitor.page.get_by_text("Connection to the server was lost").first.wait_for()
     with running_studio(*options, environment=environment):
         expect(visitor.page.locator("[data-note=photo]")).to_contain_text("choose it again")
         visitor.open(examples / "me.jpg")
-        assert visitor.place_of("right wrist") == pytest.approx(RAISED, abs=0.005)
+        assert visitor.page.evaluate(JOINT_PLACES) == joints
 
 
 def test_a_full_queue_and_a_reload_lose_nothing(visitor, examples):

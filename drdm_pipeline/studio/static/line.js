@@ -17,13 +17,13 @@ async function uploaded(file) {
   if (file.size > facts.maxMegabytes * 2 ** 20) {
     throw new Error(`${file.name}: the file is over the limit of ${facts.maxMegabytes} MB`);
   }
-  const sent = { name: file.name, path: await pathOnServer(file) };
+  const sent = { name: file.name, location: await pathOnServer(file) };
   originals.set(sent, file);
   return sent;
 }
 
 async function uploadAgain(value) {
-  if (originals.has(value)) value.path = await pathOnServer(originals.get(value));
+  if (originals.has(value)) value.location = await pathOnServer(originals.get(value));
   else if (value && typeof value === "object") for (const inner of Object.values(value)) await uploadAgain(inner);
 }
 
