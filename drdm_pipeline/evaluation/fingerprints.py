@@ -3,7 +3,7 @@
 import hashlib
 import json
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 import torch
@@ -35,7 +35,8 @@ def weights_digest(*networks: nn.Module) -> str:
 
 
 def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}
+    """Of those that are installed."""
+    return {name: found.version for name in LIBRARIES for found in distributions(name=name)}
 
 
 @cache

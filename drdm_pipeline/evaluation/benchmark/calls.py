@@ -49,7 +49,7 @@ def python_timings(pipe: DRDMPipeline, photos: Photos, label: str, rounds: int, 
 def unet_gflop(pipe: DRDMPipeline, photos: Photos) -> float:
     """The arithmetic in one pass of the UNet over one picture, counted on a copy that holds no numbers."""
     seen: list[Any] = []
-    unguided = {"num_inference_steps": 1, "guidance_scale": 1.0, "pose_guidance_scale": 1.0}
+    unguided: dict[str, Any] = {"num_inference_steps": 1, "guidance_scale": 1.0, "pose_guidance_scale": 1.0}
     with pipe.unet.register_forward_pre_hook(lambda _, inputs: seen.append(inputs)):
         pipe(photos.me, photos.dancer, output_type="latent", **unguided)
     noisy, timestep, features = seen[0]

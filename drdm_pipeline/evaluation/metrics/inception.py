@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 from torch import nn
-from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3
 from torchmetrics import Metric
 
 from .base import Picture, SetMetric
@@ -13,6 +12,8 @@ from .weights import fetching
 class InceptionMetric(SetMetric):
     def load_network(self) -> nn.Module:
         with fetching("Inception v3"):
+            from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3
+
             return FeatureExtractorInceptionV3("inception-v3-compat", ["2048"])
 
     def embed(self, picture: Picture) -> np.ndarray:

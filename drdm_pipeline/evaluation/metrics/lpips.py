@@ -1,5 +1,4 @@
 from torch import nn
-from torchmetrics.image.lpip import LearnedPerceptualImagePatchSimilarity
 
 from drdm_pipeline.conditioning.views import image_tensor
 from drdm_pipeline.evaluation.metrics.base import PairMetric, Picture, Scores
@@ -11,6 +10,8 @@ class Lpips(PairMetric):
 
     def load_network(self) -> nn.Module:
         with fetching("AlexNet"):
+            from torchmetrics.image.lpip import LearnedPerceptualImagePatchSimilarity
+
             # The network alone: the metric round it keeps every score, and would wait for other processes.
             return LearnedPerceptualImagePatchSimilarity(net_type="alex").net
 

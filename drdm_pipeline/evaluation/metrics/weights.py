@@ -20,6 +20,8 @@ def fetching(network: str) -> Iterator[None]:
     try:
         with patch_environment(torch_force_weights_only_load=1), redirect_stdout(sys.stderr):
             yield
+    except ModuleNotFoundError as error:
+        raise NoWeightsError(f'{network} needs the "perceptual" extra: pip install ".[perceptual]"') from error
     except pickle.UnpicklingError as error:
         raise NoWeightsError(f"the file of {network} holds more than weights, or is damaged") from error
     except (OSError, RuntimeError, EOFError) as error:

@@ -56,7 +56,7 @@ class Listing:
                 "; ".join(self.problems[:PROBLEMS_SHOWN]) + (f"; and {unshown} more" if unshown > 0 else "")
             )
         if not self.pairs:
-            raise InputError(f"{source}: found no photos to train on")
+            raise InputError(f"{source}: found no photos to use")
         return self
 
 
