@@ -36,7 +36,7 @@ def _find(source: str | PathLike[str], weight_name: str, hub_options: dict[str, 
     return path / weight_name if path.is_dir() else path
 
 
-def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+def read_lora(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """A file's tensors and its peft config, the keys of both with `PREFIX`."""
     try:
         with safe_open(readable_file(path), "pt") as file:
@@ -81,7 +81,7 @@ class LoraMixin(LoraBaseMixin):
             raise InputError(f"load_lora_weights does not take {', '.join(sorted(unknown))}")
         path = _find(pretrained_model_name_or_path, weight_name, hub_options)
         with blaming(path):
-            tensors, config = _read(path)
+            tensors, config = read_lora(path)
             _check_fit(tensors, self.unet)
         self.unet.load_lora_adapter(
             tensors, prefix=COMPONENT, metadata=config, adapter_name=adapter_name, _pipeline=self

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import torch
 from diffusers import DiffusionPipeline
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from transformers import Dinov2Model
 
 from .errors import InputError
@@ -27,14 +27,22 @@ def bundled_backbone(**options: Any) -> Dinov2Model:
     dtype = options.get("dtype") or options.get("torch_dtype") or torch.float32
     if isinstance(dtype, dict):
         dtype = dtype.get("image_encoder", dtype.get("default", torch.float32))
-    shared = {"dtype": dtype, "use_safetensors": True, "cache_dir": options.get("cache_dir")}
+    cache_dir = options.get("cache_dir")
+    # Given the repo's name, transformers would ask the Hub for news each time; given its folder, it does not.
+    cached = [try_to_load_from_cache(name, file, cache_dir) for file in ("config.json", "model.safetensors")]
+    source = Path(str(cached[0])).parent if all(isinstance(file, str) for file in cached) else name
     try:
-        return Dinov2Model.from_pretrained(name, local_files_only=True, **shared)
-    except OSError:
-        try:
-            return Dinov2Model.from_pretrained(name, local_files_only=options.get("local_files_only"), **shared)
-        except OSError as error:
-            raise OSError(f"the first run needs to download {name} from huggingface.co, and could not") from error
+        backbone = Dinov2Model.from_pretrained(
+            source,
+            dtype=dtype,
+            use_safetensors=True,
+            cache_dir=cache_dir,
+            local_files_only=options.get("local_files_only"),
+        )
+    except OSError as error:
+        raise OSError(f"the first run needs to download {name} from huggingface.co, and could not") from error
+    backbone.config.name_or_path = name
+    return backbone
 
 
 def _write_import_module(folder: Path, class_name: str) -> list[str]:

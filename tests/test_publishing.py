@@ -86,7 +86,7 @@ def test_pipelines_and_loras(hub, trained, tmp_path):
     pipeline, lora, lone = (hub.repos[f"ann/{name}"] for name in ("pipeline", "lora", "lone"))
     assert (pipeline.private, lora.private, lone.private) == (True, False, True)
     assert "ann/rehearsal" not in hub.repos and "unet/config.json" in output and "Trained on my own photos" in output
-    assert not hub.repos["ann/open"].files and "ann/open exists and is public" in output
+    assert not hub.repos["ann/open"].files and "ann/open is public" in output
 
     assert_nothing_private(pipeline, tmp_path)
     weights = "unet/diffusion_pytorch_model.safetensors"

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 
@@ -47,6 +48,13 @@ def test_the_bundled_weights_are_half_precision_and_load_in_full(bundled):
         with safe_open(file, "pt") as weights:
             assert {weights.get_slice(name).get_dtype() for name in weights.keys()} == {"F16"}  # noqa: SIM118
     assert bundled.unet.dtype == bundled.image_encoder.dtype == torch.float32
+
+
+def test_a_cached_backbone_needs_no_network(bundled, monkeypatch):
+    lookups = []
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: lookups.append(address) or [])
+    assert DRDMPipeline.from_pretrained().image_encoder.config.hidden_size == 384
+    assert not lookups
 
 
 def test_a_dtype_reaches_the_backbone_too():

@@ -9,7 +9,7 @@ from huggingface_hub import ModelCard
 
 from ..errors import InputError
 from ..formats.files import blaming
-from ..lora import _read as read_lora
+from ..lora import read_lora
 from ..pipeline import DRDMPipeline
 from ..studio.server import EXAMPLE_FILES, KEEP_SECONDS
 from ..training.card import CARD_NAME

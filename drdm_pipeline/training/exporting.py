@@ -1,12 +1,9 @@
 """A run's result: the pipeline and its card, in the output folder and on the Hub."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, HfApi
-
 from ..errors import InputError
+from ..hub_repos import commit
 from ..pipeline import DRDMPipeline
 from .card import CARD_NAME, CardFacts, write_model_card
 from .checkpoints import checkpoints_in, drafting
@@ -37,28 +34,7 @@ def export(pipe: DRDMPipeline, folder: Path, facts: CardFacts) -> list[Path]:
     return files
 
 
-@contextmanager
-def _reaching_hub(failure: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # The Hub's client lets its HTTP library's exceptions through.
-        raise InputError(f"{failure}: {' '.join(str(error).split())}") from error
-
-
-def open_repo(name: str, *, public: bool) -> str:
-    """Create the repo before training, so that a missing login costs nothing. Returns its full id."""
-    api = HfApi()
-    with _reaching_hub(f"cannot create {name} on the Hub"):
-        repo_id = api.create_repo(name, private=not public, exist_ok=True).repo_id
-        if not public and api.model_info(repo_id).private is False:
-            raise InputError(f"{repo_id} is public: pass --hub_public to push there, or another --hub_model_id")
-    return repo_id
-
-
 def push(repo_id: str, folder: Path, files: list[Path]) -> None:
     """Upload `files` and no others: the folder also holds checkpoints, logs and photos."""
-    with _reaching_hub(f"the model is in {folder}, but pushing it to {repo_id} failed"):
-        additions = [CommitOperationAdd(file.as_posix(), folder / file) for file in files]
-        HfApi().create_commit(repo_id, additions, commit_message="Add a trained DRDM pipeline")
+    failure = f"the model is in {folder}, but pushing it to {repo_id} failed"
+    commit(repo_id, {file.as_posix(): folder / file for file in files}, "Add a trained DRDM pipeline", failure=failure)

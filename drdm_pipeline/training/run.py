@@ -15,11 +15,12 @@ from accelerate import Accelerator, InitProcessGroupKwargs
 
 from ..errors import InputError
 from ..formats.files import blaming
+from ..hub_repos import open_repo
 from .annotating import Annotating
 from .checkpoints import Progress, checkpoint_to_resume, drafting, read_progress, read_state
 from .denoising import Denoising
 from .describing import base_source, card_facts
-from .exporting import check_output_dir, export, open_repo, push
+from .exporting import check_output_dir, export, push
 from .learner import Learner
 from .loop import Loop
 from .manifests import fingerprint
@@ -116,7 +117,8 @@ def train(options: Namespace) -> None:
         with drafting(output_dir, "checkpoints"):  # fails now if it ever would
             pass
         if options.push_to_hub:
-            repo_id = open_repo(options.hub_model_id or output_dir.resolve().name, public=options.hub_public)
+            name = options.hub_model_id or output_dir.resolve().name  # now, so that a missing login costs nothing
+            repo_id = open_repo(name, public=options.hub_public, flag="--hub_public")[0].repo_id
     store = prepared(photos, options, pipe, accelerator) if photos else None
     data = open_data(store, options, objective.size, recipe.train_batch_size, accelerator)
     base = base_model(options)

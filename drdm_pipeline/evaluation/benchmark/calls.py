@@ -16,7 +16,17 @@ from .photos import Photos
 BATCH, FRAMES = 8, 16
 
 
-def timed(pipe: DRDMPipeline, name: str, work: Callable[[], object], rounds: int, pictures: int = 1) -> Timing:
+def timed(
+    pipe: DRDMPipeline,
+    name: str,
+    work: Callable[[], object],
+    rounds: int,
+    pictures: int = 1,
+    warm_up: Callable[[], object] | None = None,
+) -> Timing:
+    # Memory is watched during the warm-up only, since the watching thread takes a core from the networks.
+    with peak_memory(psutil.Process()) as peak:
+        (warm_up or work)()
     networks = {
         "backbone": pipe.image_encoder,
         "annotator": pipe.annotator,
@@ -24,7 +34,7 @@ def timed(pipe: DRDMPipeline, name: str, work: Callable[[], object], rounds: int
         "pose_encoder": pipe.pose_encoder,
         "unet": pipe.unet,
     }
-    with peak_memory(psutil.Process()) as peak, seconds_in(networks, pipe.device) as totals:
+    with seconds_in(networks, pipe.device) as totals:
         seconds = median_seconds(work, rounds, pipe.device) / pictures
     stages = {stage: total / rounds / pictures for stage, total in totals.items()}
     return Timing(name, seconds, peak[0], {**stages, "rest": max(seconds - sum(stages.values()), 0)})
@@ -42,7 +52,6 @@ def python_timings(pipe: DRDMPipeline, photos: Photos, label: str, rounds: int, 
         cases["batch"] = (lambda: pipe(me, list(POSE_NAMES[:BATCH])), BATCH)
         cases["sequence"] = (lambda: sum(1 for _ in pipe.animate(me, dancer, frames=FRAMES)), FRAMES)
     for name, (work, pictures) in cases.items():
-        work()
         yield timed(pipe, f"python {name} {label}", work, max(1, rounds // pictures), pictures)
 
 

@@ -53,10 +53,9 @@ def page_timings(sets: dict[str, Photos], options: Sequence[str], rounds: int) -
             for label, photos in sets.items():
                 for name, other, endpoint in (("pose", photos.dancer, "/generate"), ("swap", photos.friend, "/swap")):
                     request = partial(client.predict, handle_file(photos.me), handle_file(other), api_name=endpoint)
-                    request()
                     with peak_memory(psutil.Process(server.pid)) as peak:
-                        seconds = median_seconds(request, rounds)
-                    yield Timing(f"page {name} {label}", seconds, peak[0])
+                        request()
+                    yield Timing(f"page {name} {label}", median_seconds(request, rounds), peak[0])
             client.close()
         finally:
             server.terminate()

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -68,8 +69,9 @@ def benchmark(
             paper.set_progress_bar_config(disable=True)
             me, dancer = read_photo(first.me), read_photo(first.dancer)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                paper(me, dancer, num_inference_steps=1)
-                record([timed(paper, f"paper pose {first_label}", lambda: paper(me, dancer), 1)])
+                call = partial(paper, me, dancer)
+                one_step = partial(call, num_inference_steps=1)
+                record([timed(paper, f"paper pose {first_label}", call, rounds=1, warm_up=one_step)])
             report["unet_gflops"]["paper"] = _unet_rate(paper, first, timings[-1])
             report["times_faster_than_paper"] = timings[-1].seconds / ours.seconds
             print(f"A new pose is {report['times_faster_than_paper']:.0f} times faster than with the paper preset.")
