@@ -1,5 +1,6 @@
 """The call behaves as diffusers users expect. These use the tiny preset."""
 
+import re
 import subprocess
 import sys
 
@@ -166,15 +167,17 @@ def test_bad_arguments_are_named(tiny, me, options, message):
         tiny(me, **options)
 
 
-def test_imports_stay_light():
-    code = """
-import sys
-import drdm_pipeline.cli
-from drdm_pipeline import Pose
-Pose.named("walking").draw()
-assert "torch" not in sys.modules
-from drdm_pipeline import DRDMPipeline
-below = [f"drdm_pipeline.{name}" for name in ("rendering", "training", "evaluation", "studio")]
-print([name for name in (*below, "gradio", "datasets", "controlnet_aux") if name in sys.modules])
-"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import drdm_pipeline.cli; drdm_pipeline.Pose.named('walking').draw()", "torch"),
+        (
+            "drdm_pipeline.DRDMPipeline",
+            r"drdm_pipeline\.(rendering|training|evaluation|studio)|gradio|datasets|controlnet_aux",
+        ),
+    ],
+)
+def test_imports_stay_light(code, unwanted):
+    command = [sys.executable, "-c", f"import sys, drdm_pipeline; {code}; print(*sys.modules)"]
+    modules = subprocess.check_output(command, text=True).split()
+    assert "numpy" in modules and not [name for name in modules if re.fullmatch(unwanted, name)]

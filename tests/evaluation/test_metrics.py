@@ -11,7 +11,7 @@ from torchmetrics.functional.image import structural_similarity_index_measure
 
 from drdm_pipeline import Part, Pose
 from drdm_pipeline.evaluation.intervals import bootstrap, over_seeds
-from drdm_pipeline.evaluation.metrics import METRIC_NAMES, inception, load_metric, metric_path
+from drdm_pipeline.evaluation.metrics import METRIC_NAMES, load_metric, metric_path
 from drdm_pipeline.evaluation.metrics.colour_error import part_errors
 from drdm_pipeline.evaluation.metrics.pose_error import joint_error
 from drdm_pipeline.evaluation.metrics.weights import NoWeightsError
@@ -33,7 +33,7 @@ class PooledPixels(torch.nn.Module):
 
 @pytest.fixture
 def pooled_inception(monkeypatch):
-    monkeypatch.setattr(inception, "FeatureExtractorInceptionV3", PooledPixels)
+    monkeypatch.setattr("torch_fidelity.feature_extractor_inceptionv3.FeatureExtractorInceptionV3", PooledPixels)
 
 
 @pytest.mark.parametrize("name", [name for name in METRIC_NAMES if name != "lpips"])

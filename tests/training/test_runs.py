@@ -178,7 +178,7 @@ def test_a_public_repo_is_refused_before_training(train, tmp_path, monkeypatch):
     from huggingface_hub import HfApi, ModelInfo, RepoUrl
 
     monkeypatch.setattr(HfApi, "create_repo", lambda _, name, **options: RepoUrl(name))
-    monkeypatch.setattr(HfApi, "model_info", lambda _, name: ModelInfo(id=name, private=False))
+    monkeypatch.setattr(HfApi, "model_info", lambda _, name, **options: ModelInfo(id=name, private=False))
     with pytest.raises(SystemExit, match="me/open is public"):
         train(tmp_path, 1, "--push_to_hub", "--hub_model_id", "me/open")
     assert not list(tmp_path.iterdir())
