@@ -60,7 +60,7 @@ def test_pairs_csv_as_people_save_it(outfits, text):
     [
         (b"source,target\nanna0/0.png,gone.png\nanna0/0.png\n", "line 2: no such file: gone.png; .*line 3: no target"),
         (b"source,target\nanna0/0.png,anna0/1.png,anna1/0.png\n", "line 2: more cells"),
-        (b"source;target\n", "line 1: the first row must be the header 'source,target'"),
+        (b"from;to\n", "line 1: the first row must be the header 'source,target'"),
         (b"source,target\n", "found no photos"),
         (b'source,target\n"open,x\n', "line 2"),
         ("source,target".encode("utf-16"), "not UTF-8"),
@@ -199,3 +199,19 @@ def test_a_dataset_of_single_pictures_keeps_its_splits_and_skips_empty_cells(por
     report = prepare(list_dataset(str(tmp_path / "tables")), tmp_path / "dataset", annotator)
     assert report.pairs == {"train": 2, "test": 1}
     assert report.skipped == {"train[1].image": "the cell is empty"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source;target\r\na,1.png;b.png\r\n",
+        '"source";"target"\n"a,1.png";"b.png"\n',
+        "source\ttarget\na,1.png\tb.png\n",
+        'sep=,\nSpring range,\n\nsource,target\n"a,1.png",b.png\n',
+    ],
+)
+def test_pairs_as_spreadsheets_save_them(tmp_path, text):
+    for name in ("a,1.png", "b.png"):
+        (tmp_path / name).touch()
+    (tmp_path / "pairs.csv").write_text(text)
+    assert [(pair.source, pair.target) for pair in list_photos(tmp_path).pairs] == [("a,1.png", "b.png")]

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from ...people.pose import Pose
 Origin = Literal["photos", "deepfashion", "hub"]
 TRAIN, TEST = SPLITS = ("train", "test")
 PROBLEMS_SHOWN = 5
+TITLE_ROWS = 20  # how far down a header is looked for
 
 
 class Photo(NamedTuple):
@@ -60,10 +62,10 @@ class Listing:
         return self
 
 
-def table_rows(path: Path, **dialect: Any) -> Iterator[tuple[str, list[str]]]:
+def table_rows(path: Path, *, strict: bool = True, **dialect: Any) -> Iterator[tuple[str, list[str]]]:
     """Each row of a UTF-8 table that is not blank, with its place for messages."""
     with blaming(path), readable_file(path).open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(file, skipinitialspace=True, strict=True, **dialect)
+        reader = csv.reader(file, skipinitialspace=True, strict=strict, **dialect)
         try:
             for row in reader:
                 cells = [cell.strip() for cell in row]
@@ -75,16 +77,26 @@ def table_rows(path: Path, **dialect: Any) -> Iterator[tuple[str, list[str]]]:
             raise InputError(f"line {reader.line_num}: {error}") from error
 
 
+def _from_header(
+    path: Path, columns: Sequence[str], delimiters: str
+) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
+    """The header and the rows after it. The columns' names show which delimiter a spreadsheet used, and where."""
+    for delimiter in delimiters:
+        # Quoting is judged only once the delimiter is known.
+        for count, (_, row) in enumerate(islice(table_rows(path, delimiter=delimiter, strict=False), TITLE_ROWS), 1):
+            header = [cell.lower() for cell in row]
+            if all(header.count(column) == 1 for column in columns):
+                return header, islice(table_rows(path, delimiter=delimiter), count, None)
+    place, first = next(table_rows(path, delimiter=delimiters[0]), (str(path), []))
+    expected, found = delimiters[0].join(columns), delimiters[0].join(first)
+    raise InputError(f"{place}: the first row must be the header {expected!r}, not {found[:80]!r}")
+
+
 def named_rows(
-    path: Path, columns: Sequence[str], problems: list[str], delimiter: str = ","
+    path: Path, columns: Sequence[str], problems: list[str], delimiters: str = ",;\t"
 ) -> Iterator[tuple[str, list[str]]]:
     """The cells under `columns` in a table with a header. Rows that lack one go to `problems`."""
-    rows = table_rows(path, delimiter=delimiter)
-    place, first = next(rows, (str(path), []))
-    header = [cell.lower() for cell in first]
-    if any(header.count(column) != 1 for column in columns):
-        expected, found = delimiter.join(columns), delimiter.join(first)
-        raise InputError(f"{place}: the first row must be the header {expected!r}, not {found[:80]!r}")
+    header, rows = _from_header(path, columns, delimiters)
     for place, row in rows:
         cells = dict(zip(header, row, strict=False))
         if missing := [column for column in columns if not cells.get(column)]:
