@@ -10,7 +10,7 @@ from drdm_pipeline.rendering import PeopleRenderer
 SIZE = (528, 768)
 JPEG_QUALITY = 92
 
-# (seed, which view of the pair). Any change to the renderer's random draws changes whom these show.
+# (seed, which view of the pair). Any change to the renderer's draws, other than its extras, changes whom these show.
 EXAMPLES = {
     "me": (66518, 1),  # relaxed, in a striped T-shirt and jeans
     "dancer": (124510, 0),  # arms out, in a dotted dress

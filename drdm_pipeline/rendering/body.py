@@ -15,11 +15,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .dice import Dice
+from .extras import Extras
+from .props import Prop, Shell, build_props
 from .skeleton import LEFT, RIGHT
 
 BODY_FILE = Path(__file__).with_name("assets") / "body.npz"
 MIDPLANE_Z = 0.2  # between the body's front and its back
 MALE_SHARE = 0.33
+LARGE_BUILD_SHARE, ATHLETIC_SHARE = 0.12, 0.1
 
 
 class Layer(IntEnum):
@@ -34,6 +37,9 @@ class Layer(IntEnum):
     TROUSERS = 6
     SKIRT = 7
     SHOES = 8
+
+
+SHELLS: tuple[Layer | Prop, ...] = (*Layer, *Prop)
 
 
 @dataclass(frozen=True)
@@ -52,19 +58,23 @@ class RestPoints:
         return RestPoints(self.x[index], self.y[index], self.z[index], self.arm[index])
 
     @property
+    def xyz(self) -> Tensor:
+        return torch.stack([self.x, self.y, self.z], -1)
+
+    @property
     def frontness(self) -> Tensor:
         """0 on the back and 1 on the front, blended round the sides."""
         return torch.sigmoid(6 * (self.z - MIDPLANE_Z))
 
 
 class BodyMesh:
-    """The packed mesh, on a device.
+    """The packed mesh and its props, on a device.
 
     shapes        [vertices, 13, 3]  the neutral body, then six female and six male offsets from it, all adult
     pivot_shapes  [28, 13, 3]        the same for each `Bone`'s pivot and each `Landmark`
     bone_weights  [vertices, bones]
     triangles     [triangles, 3]     vertex indices
-    layer         [vertices]         `Layer` values
+    layer         [vertices]         `Layer` and `Prop` values
     nose_and_ears [3]                vertex indices: nose, right ear, left ear
     """
 
@@ -77,12 +87,26 @@ class BodyMesh:
         self.triangles = arrays["faces"].long()
         self.layer = arrays["layer"].long()
         self.nose_and_ears = arrays["marks"]
+        props = build_props(self._shell(Layer.SKIN), self._shell(Layer.SKIRT), self.pivot_shapes)
+        for prop in Prop:
+            self._append(prop, props[prop])
 
         neutral = self.shapes[:, 0]
         x, y, z = neutral.T.contiguous()
         self.rest = RestPoints(x, y, z, arm=self.bone_weights[:, [*LEFT.arm, *RIGHT.arm]].sum(1))
-        self.shells = {layer: self.rest[self.layer == layer] for layer in Layer}
+        self.shells = {layer: self.rest[self.layer == layer] for layer in SHELLS}
         self.rest_normals = self.normals(neutral[None])[0]
+
+    def _shell(self, layer: Layer) -> Shell:
+        own = self.layer == layer
+        triangles = self.triangles[own[self.triangles[:, 0]]]
+        return Shell(self.shapes[own], self.bone_weights[own], triangles - own.nonzero()[0])
+
+    def _append(self, prop: Prop, shell: Shell) -> None:
+        self.triangles = torch.cat([self.triangles, shell.triangles + len(self.shapes)])
+        self.shapes = torch.cat([self.shapes, shell.shapes])
+        self.bone_weights = torch.cat([self.bone_weights, shell.bone_weights])
+        self.layer = F.pad(self.layer, (0, len(shell.shapes)), value=prop)
 
     def normals(self, vertices: Tensor) -> Tensor:
         """Unit normals of `vertices`, both [count, vertices, 3]. Larger triangles count for more."""
@@ -105,15 +129,18 @@ class Physique:
     male: Tensor
 
 
-def draw_physique(dice: Dice, mesh: BodyMesh) -> Physique:
+def draw_physique(dice: Dice, extras: Extras, mesh: BodyMesh) -> Physique:
     male = dice.chance(MALE_SHARE)
     ancestry = F.normalize(dice.uniform(channels=3) ** 2 + 1e-3, p=1, dim=1)
     fat = dice.either(0.7, dice.uniform(-1, 0), dice.uniform(0, 1.6))
-    thin, heavy, muscular = (-fat).relu(), fat.relu(), dice.uniform(0, 0.6)
+    fat = extras.instead(LARGE_BUILD_SHARE, extras.uniform(1.2, 3), fat)
+    muscular = extras.instead(ATHLETIC_SHARE, extras.uniform(0.6, 1.5), dice.uniform(0, 0.6))
+    thin, heavy = (-fat).relu(), fat.relu()
     build = torch.cat([ancestry, thin, heavy, muscular], 1)
     blend = torch.cat([torch.ones_like(fat), build * ~male, build * male], 1)
 
     width, height, depth = dice.uniform(0.93, 1.07), dice.uniform(0.98, 1.08), dice.uniform(0.95, 1.05)
+    width, depth = (side + 0.07 * (fat - 1.6).relu() for side in (width, depth))  # the heaviest shape is only stout
     stretch = torch.stack([width, height, depth], -1)
     vertices, pivots = (torch.einsum("bs,vsk->bvk", blend, shapes) for shapes in (mesh.shapes, mesh.pivot_shapes))
     return Physique(vertices * stretch, pivots * stretch, male)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import torch
 import torch.nn.functional as F
@@ -28,7 +29,7 @@ class Dice:
     def device(self) -> torch.device:
         return self.generator.device
 
-    def for_images(self) -> "Dice":
+    def for_images(self) -> Self:
         return replace(self, trailing=(1, 1))
 
     def constant(self, values: Sequence[float]) -> Tensor:

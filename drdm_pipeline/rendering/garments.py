@@ -12,6 +12,7 @@ from torch import Tensor
 from .body import RestPoints
 from .coverage import intersection, only_if, union
 from .dice import Dice
+from .extras import Extras
 
 SHOULDER = (1.68, 5.25, 0.15)
 COLLAR_Y = 6.0
@@ -30,6 +31,12 @@ def arm_reach(points: RestPoints) -> Tensor:
 
 def above_hem(points: RestPoints, hem_y: Tensor) -> Tensor:
     return points.y - hem_y + PAST_ANY_HEM * points.arm
+
+
+def beside_opening(points: RestPoints, half_width: Tensor) -> Tensor:
+    """Coverage for cloth that is open down the front."""
+    closed_behind = 2 * (1 - points.frontness)
+    return points.x.abs() - half_width + closed_behind
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,7 @@ class Top:
 
 @dataclass(frozen=True)
 class Jacket:
-    """Worn open, `standoff` outside the top."""
+    """Worn `standoff` outside the top. With an opening below zero it is buttoned."""
 
     worn: Tensor
     hem_y: Tensor
@@ -141,14 +148,37 @@ class Jacket:
 
     def coverage(self, points: RestPoints) -> Tensor:
         lapel_spread = 0.15 * (points.y - 3.5).relu()
-        closed_behind = 2 * (1 - points.frontness)
         cut = intersection(
             above_hem(points, self.hem_y),
             self.sleeve_length - arm_reach(points),
-            points.x.abs() - self.opening_half_width - lapel_spread + closed_behind,
+            beside_opening(points, self.opening_half_width + lapel_spread),
             COLLAR_Y - points.y,
         )
         return only_if(self.worn, cut)
+
+
+@dataclass(frozen=True)
+class Tails:
+    """What hangs below the hips: it makes a jacket a coat, and a top a tunic."""
+
+    worn: Tensor
+    hem_y: Tensor
+    flare: Tensor
+    parting: Tensor  # how fast an open coat's fronts draw apart
+
+    @classmethod
+    def draw(cls, extras: Extras, coat: Tensor, tunic: Tensor) -> "Tails":
+        return cls(
+            worn=coat | tunic,
+            hem_y=torch.where(coat, extras.uniform(-5.5, -1), extras.uniform(-2.2, -0.7)),
+            flare=extras.uniform(-0.01, 0.07),
+            parting=extras.uniform(0, 0.15),
+        )
+
+    def coverage(self, points: RestPoints, jacket: Jacket) -> Tensor:
+        is_open = jacket.worn & (jacket.opening_half_width > 0)
+        opening = torch.where(is_open, jacket.opening_half_width + self.parting * (1 - points.y).relu(), -1)
+        return only_if(self.worn, intersection(points.y - self.hem_y, beside_opening(points, opening)))
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ FIRST_SAMPLE_OFFSET = 0.5 - 0.5 / SUPERSAMPLING
 DEPTH_TOLERANCE = 0.3
 
 
-def find_parsing(surface: Surface, one_piece: Tensor) -> Tensor:
+def find_parsing(surface: Surface, shell_parts: Tensor) -> Tensor:
     """`Part` values, [count, height, width] uint8."""
-    return _label_image(surface, surface.parts(one_piece).byte()[:, None], background=Part.BACKGROUND)[:, 0]
+    return _label_image(surface, surface.parts(shell_parts).byte()[:, None], background=Part.BACKGROUND)[:, 0]
 
 
 def find_flow(surface: Surface, other_surface: Surface, other_screen: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .dice import Dice
+from .extras import Extras
 from .rotations import unit
 from .surface import SUPERSAMPLING, Surface
 from .textures import is_garment
@@ -14,6 +15,7 @@ from .textures import is_garment
 KEY_LIGHT = (0, 0.4, 1)  # a little above the camera
 EXPOSURE = 1.08
 SHININESS = 10
+HARD_LIGHT_SHARE = 0.25
 HEM_WIDTH, HEM_DARKENING = 0.07, 0.15
 
 # Fractions of the picture's height, so that every size looks alike.
@@ -24,7 +26,7 @@ SHADOW_OFFSET = 3 / 64
 
 @dataclass(frozen=True)
 class Lighting:
-    """The studio light that both views share: `direction` is [count, 3], and the rest [count, 1]."""
+    """The light that both views share: `direction` is [count, 3], and the rest [count, 1]."""
 
     direction: Tensor
     contrast: Tensor
@@ -32,10 +34,10 @@ class Lighting:
     backdrop_shadow: Tensor
 
     @classmethod
-    def draw(cls, dice: Dice) -> "Lighting":
+    def draw(cls, dice: Dice, extras: Extras) -> "Lighting":
         return cls(
             direction=unit(dice.constant(KEY_LIGHT) + dice.normal(0.45, channels=3)),
-            contrast=dice.uniform(0.15, 0.55),
+            contrast=extras.instead(HARD_LIGHT_SHARE, extras.uniform(0.5, 0.8), dice.uniform(0.15, 0.55)),
             gloss=dice.uniform(0, 0.09),
             backdrop_shadow=dice.uniform(-0.35, 0.15).relu(),  # most studios light it away
         )

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from .body import BodyMesh
+from .props import Prop
 from .rotations import rotate
-from .skeleton import CHAINS, Bone, Landmark
+from .skeleton import CHAINS, LEFT, RIGHT, Bone, Landmark
 from .wardrobe import Figure
 
 
@@ -42,6 +43,9 @@ def pose_figure(figure: Figure, rotations: Tensor, mesh: BodyMesh) -> PosedFigur
     vertices = blended[..., 3]
     for axis in range(3):  # far quicker than one tiny matrix product a vertex
         vertices = vertices.addcmul(blended[..., axis], figure.vertices[..., axis, None])
+
+    grip = torch.where(figure.carrying == LEFT.sign, pivots[:, LEFT.fingers], pivots[:, RIGHT.fingers])
+    vertices[:, mesh.layer == Prop.HAND_BAG] += (grip - pivots[:, Bone.PELVIS])[:, None]
 
     rest_eyes = figure.pivots[:, [Landmark.RIGHT_EYE, Landmark.LEFT_EYE]]
     eyes = rotate(rotations[:, Bone.HEAD, None], rest_eyes) + shifts[:, Bone.HEAD, None]

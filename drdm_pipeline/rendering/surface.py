@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from ..people.parts import Part
-from .body import BodyMesh, Layer, RestPoints
+from .body import SHELLS, BodyMesh, Layer, RestPoints
+from .props import Prop
 from .rasteriser import Fragments, rasterise
 from .rotations import unit
 
@@ -24,20 +25,15 @@ DEPTH_BIAS = {
     Layer.TROUSERS: 0.1,
     Layer.SKIRT: 0.14,
     Layer.SHOES: 0.04,
+    Prop.TAILS: 0.33,
+    Prop.COLLAR: 0.33,
+    Prop.HAT: 0.35,
+    Prop.BUN: 0.2,
+    Prop.SHOULDER_BAG: 0.5,
+    Prop.HAND_BAG: 0.3,
 }
 ARM_DEPTH_BIAS = 0.25  # so that a hand on the hip is not swallowed by the clothes there
 
-LAYER_PARTS = {
-    Layer.SKIN: Part.FACE,
-    Layer.EYES: Part.FACE,
-    Layer.SCALP: Part.HAIR,
-    Layer.LONG_HAIR: Part.HAIR,
-    Layer.TOP: Part.UPPER,
-    Layer.JACKET: Part.UPPER,
-    Layer.TROUSERS: Part.LOWER,
-    Layer.SKIRT: Part.LOWER,
-    Layer.SHOES: Part.SHOES,
-}
 # Bare skin at or below each height, top down. A midriff has no part of its own, and a bare foot counts as a shoe.
 SKIN_PARTS = ((3.0, Part.ARMS), (0.9, Part.LEGS), (-7.6, Part.SHOES))
 LEAST_ARM_WEIGHT = 0.4
@@ -63,14 +59,17 @@ class Surface:
     depth: Tensor
     coverage: Tensor
 
-    def parts(self, one_piece: Tensor) -> Tensor:
-        """[fragments] of `Part` values. The whole of a dress or jumpsuit (`one_piece`, [count, 1]) is `UPPER`."""
-        parts = self.layer.new_tensor([LAYER_PARTS[layer] for layer in Layer])[self.layer]
+    def by_shell(self, table: Tensor) -> Tensor:
+        """Each fragment's entry in `table`, which is [count, shells, ...]."""
+        return table.flatten(0, 1).index_select(0, self.fragments.picture * len(SHELLS) + self.layer)
+
+    def parts(self, shell_parts: Tensor) -> Tensor:
+        """[fragments] of `Part` values, given each shell's, [count, shells]."""
+        parts = self.by_shell(shell_parts)
         skin = self.layer == Layer.SKIN
         for height, part in SKIN_PARTS:
             parts.masked_fill_(skin & (self.rest.y <= height), part)
-        parts.masked_fill_(skin & (self.rest.arm > LEAST_ARM_WEIGHT), Part.ARMS)
-        return parts.masked_fill_((parts == Part.LOWER) & one_piece[self.fragments.picture, 0], Part.UPPER)
+        return parts.masked_fill_(skin & (self.rest.arm > LEAST_ARM_WEIGHT), Part.ARMS)
 
 
 def find_surface(screen: Tensor, normals: Tensor, coverage: Tensor, mesh: BodyMesh, size: tuple[int, int]) -> Surface:
@@ -79,7 +78,7 @@ def find_surface(screen: Tensor, normals: Tensor, coverage: Tensor, mesh: BodyMe
     `screen`, from `Camera.project`, and `normals` are [count, vertices, 3]; `coverage` is [count, vertices].
     """
     rest = mesh.rest
-    layer_bias = screen.new_tensor([DEPTH_BIAS[layer] for layer in Layer])[mesh.layer]
+    layer_bias = screen.new_tensor([DEPTH_BIAS[layer] for layer in SHELLS])[mesh.layer]
     bias = layer_bias * (1 - 0.8 * rest.arm) + ARM_DEPTH_BIAS * rest.arm
     shape = (size[1] * SUPERSAMPLING, size[0] * SUPERSAMPLING)
     fragments = rasterise(screen[..., :2] * SUPERSAMPLING, screen[..., 2] + bias, coverage, mesh.triangles, shape)

@@ -8,13 +8,15 @@ from drdm_pipeline.errors import InputError
 from drdm_pipeline.people.joints import Joint
 from drdm_pipeline.people.parts import Part
 from drdm_pipeline.rendering import PeopleRenderer, RenderedPairs
+from drdm_pipeline.rendering.extras import Extras
 
 COUNT, WIDTH, HEIGHT = 24, 88, 128
+VARIETY = 0.8
 
 
 @pytest.fixture(scope="module")
 def renderer():
-    return PeopleRenderer(size=(WIDTH, HEIGHT))
+    return PeopleRenderer(size=(WIDTH, HEIGHT), variety=VARIETY)
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +61,13 @@ def test_the_seed_alone_decides_the_pixels(renderer):
         assert identical(first, renderer.pairs(2, seed=1))
 
 
+def test_extras_leave_the_other_people_as_they_were():
+    plain, mixed = (PeopleRenderer(size=(48, 64), variety=variety).pairs(8, seed=0) for variety in (0, 0.5))
+    unchanged = (plain.image == mixed.image).flatten(1).all(1)
+    assert torch.equal(unchanged, ~Extras.for_share(0.5, 8, seed=0).varied[:, 0])
+    assert 0 < unchanged.sum() < 8
+
+
 def test_the_global_generator_is_untouched(renderer):
     before = torch.get_rng_state()
     renderer.pairs(1, seed=1)
@@ -74,7 +83,7 @@ def test_mixed_precision_changes_nothing(renderer):
 def test_every_tensor_is_made_on_the_renderers_device(renderer):
     # A tensor made without naming its device lands on "meta" here, as it would land on the CPU beside a GPU.
     with torch.device("meta"):
-        elsewhere = PeopleRenderer("cpu", (WIDTH, HEIGHT)).pairs(1, seed=1)
+        elsewhere = PeopleRenderer("cpu", (WIDTH, HEIGHT), VARIETY).pairs(1, seed=1)
     assert identical(elsewhere, renderer.pairs(1, seed=1))
 
 
@@ -86,7 +95,7 @@ def test_a_seed_shows_the_same_person_at_any_size(renderer, size):
     def top_colour(rendered):
         return rendered.image.movedim(2, -1)[rendered.parsing == Part.UPPER].float().mean(0)
 
-    usual, resized = renderer.pairs(1, seed=3), PeopleRenderer(size=size).pairs(1, seed=3)
+    usual, resized = renderer.pairs(1, seed=3), PeopleRenderer(size=size, variety=VARIETY).pairs(1, seed=3)
     assert resized.image.shape[-2:] == size[::-1]
     torch.testing.assert_close(centred(resized.keypoints, *size), centred(usual.keypoints, WIDTH, HEIGHT))
     torch.testing.assert_close(top_colour(resized), top_colour(usual), atol=12, rtol=0)
@@ -147,3 +156,5 @@ def test_impossible_requests_are_refused(renderer):
         renderer.pairs(0, seed=0)
     with pytest.raises(InputError, match="0x256"):
         PeopleRenderer(size=(0, 256))
+    with pytest.raises(InputError, match="from 0 to 1"):
+        PeopleRenderer(variety=2)
