@@ -9,7 +9,7 @@ from torch import Tensor
 from ..conditioning.views import View
 from ..models.aligner import Alignment
 from ..models.grids import PATCH, resample
-from ..people.parts import Part
+from ..people.parts import GARMENTS, Part
 from .objective import Losses, weighted_mean
 
 FLOW_WEIGHT, VISIBILITY_WEIGHT = 4.0, 0.2
@@ -36,6 +36,10 @@ class Truth(NamedTuple):
     @property
     def face(self) -> Tensor:
         return self.masks[:, Part.FACE, None]
+
+    @property
+    def garments(self) -> Tensor:
+        return self.masks[:, list(GARMENTS)].sum(1, keepdim=True)
 
 
 def _distance(first: Tensor, second: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..models.cpu_kernels import fast_products
 from ..models.grids import PATCH, cell_centres, joint_heatmaps
 from ..pipeline import DRDMPipeline
 from ..rendering.dice import Dice
@@ -41,7 +42,8 @@ class Annotating(Objective):
         image = recoloured(batch.image[:, :1], dice)[:, 0]
         image, parsing, keypoints = reframed(image, batch.parsing[:, 0], batch.keypoints[:, 0], dice)
         image = degraded(image, dice)
-        features = self._features(image)
+        with fast_products(image.device):
+            features = self._features(image)
         kept = dice.uniform(channels=features.shape[1]) > FEATURE_DROPOUT
         return Example(image, features * kept / (1 - FEATURE_DROPOUT), parsing, keypoints)
 

@@ -1,5 +1,7 @@
 """Making clean renders more like real photos and their imperfect annotations. `dice` are `for_images()`."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -7,6 +9,7 @@ from torch import Tensor
 from ..models.grids import identity_flow, resample
 from ..people.joints import HEAD, HIPS, LEG_CHAINS, NUM_JOINTS
 from ..rendering.dice import Dice
+from .jpeg import compressed
 
 EXPOSURE_SIGMA, TINT_SIGMA, GAMMA_SIGMA, SATURATION_SIGMA = 0.04, 0.015, 0.15, 0.15
 
@@ -23,6 +26,8 @@ DISTANT_CHANCE, DISTANT_ZOOM, CLOSE_ZOOM, STRETCH_SIGMA = 0.3, (1.0, 2.3), (0.85
 LEAST_SHIFT, SHIFT_PER_ZOOM = 0.075, 0.8
 COLOURED_BORDER_CHANCE = 0.4
 BLUR_RANGE = (-0.6, 0.9)  # below zero it sharpens
+CAMERA_BLUR_CHANCE, DEFOCUS_SIGMA, SHAKE_SIGMA, BLUR_RADIUS = 0.25, (0.4, 1.1), (0.0, 1.2), 4  # pixels
+JPEG_CHANCE, JPEG_COARSENESS = 0.3, (0.15, 1.5)
 GRAIN_SIGMA, BLOTCH_SIGMA, BLOTCH_CELLS = 0.03, 0.08, (20, 14)
 
 
@@ -79,8 +84,22 @@ def reframed(image: Tensor, parsing: Tensor, keypoints: Tensor, dice: Dice) -> t
     )
 
 
+def camera_blurred(image: Tensor, dice: Dice) -> Tensor:
+    """[batch, 3, height, width], out of focus and shaken: a Gaussian that is longer one way. Nothing moves."""
+    offsets = torch.arange(-BLUR_RADIUS, BLUR_RADIUS + 1, device=image.device)
+    x, y, angle, defocus = offsets, offsets[:, None], dice.uniform(0, math.pi), dice.uniform(*DEFOCUS_SIGMA)
+    along = (x * angle.cos() + y * angle.sin()) / (defocus + dice.uniform(*SHAKE_SIGMA))
+    across = (y * angle.cos() - x * angle.sin()) / defocus
+    kernels = (-(along**2 + across**2) / 2).exp()
+    kernels = (kernels / kernels.sum((2, 3), keepdim=True)).repeat_interleave(3, 0)
+    planes = F.pad(image, (BLUR_RADIUS,) * 4, mode="replicate").flatten(0, 1)
+    return F.conv2d(planes, kernels, groups=len(kernels)).view_as(image)
+
+
 def degraded(image: Tensor, dice: Dice) -> Tensor:
-    """[batch, 3, height, width], blurred or sharpened, with grain and blotches."""
+    """[batch, 3, height, width], blurred or sharpened, with grain and blotches, and for some saved as a JPEG."""
+    image = dice.either(CAMERA_BLUR_CHANCE, camera_blurred(image, dice), image)
     image = torch.lerp(image, F.avg_pool2d(image, 3, 1, 1), dice.uniform(*BLUR_RANGE))
     blotches = dice.noise(BLOTCH_CELLS, (image.shape[2], image.shape[3]))
-    return image + (GRAIN_SIGMA * gaussian(dice, image) + BLOTCH_SIGMA * blotches) * dice.uniform() ** 2
+    image = image + (GRAIN_SIGMA * gaussian(dice, image) + BLOTCH_SIGMA * blotches) * dice.uniform() ** 2
+    return dice.either(JPEG_CHANCE, compressed(image, dice.uniform(*JPEG_COARSENESS)), image)

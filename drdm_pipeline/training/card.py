@@ -37,6 +37,7 @@ class CardFacts:
     samples: int
     repo_id: str | None = None
     has_lora: bool = False
+    lora_only: bool = False  # no pipeline lies beside it
 
 
 def as_text(text: str) -> str:

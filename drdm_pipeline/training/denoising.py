@@ -23,6 +23,7 @@ from .augment import gaussian, jittered, recoloured, sloppy, unit_range
 from .data.batch import Batch
 from .objective import Losses, Objective, painted
 from .recipes import Recipe
+from .sharpness import sharpness_loss
 
 WARP_DROPOUT = 0.07  # so that the UNet also learns to draw from the part encoders alone
 EXACT_CHANCE = 0.65
@@ -61,6 +62,8 @@ class Denoising(Objective):
         if prediction not in ("sample", "epsilon"):
             raise InputError(f"can train a model that predicts 'sample' or 'epsilon', not {prediction!r}")
         self._predicts_image = prediction == "sample"
+        if recipe.sharpness_weight and not self._predicts_image:
+            raise InputError("this model predicts the noise, not the clean image: it needs --sharpness_weight 0")
         self.signal: Tensor  # the clean image's share of the variance, by timestep
         self.register_buffer("signal", DDPMScheduler.from_config(pipe.scheduler.config).alphas_cumprod, False)
 
@@ -110,7 +113,12 @@ class Denoising(Objective):
         weights = BACKDROP_SHARE + (1 - BACKDROP_SHARE) * truth.body + FACE_EMPHASIS * truth.face
         error = (prediction - truth.image).square() * weights / (1 - signal).clamp_min(LEAST_NOISE_VARIANCE)
         # The root keeps the few unconditional samples, whose error is far larger, from dominating.
-        return losses | {"denoising": CLEAN_IMAGE_WEIGHT * (error.mean((1, 2, 3)) + 1e-4).sqrt().mean()}
+        losses["denoising"] = CLEAN_IMAGE_WEIGHT * (error.mean((1, 2, 3)) + 1e-4).sqrt().mean()
+        if self._recipe.sharpness_weight:
+            warped = truth.visible * truth.has_flow * example.keep_warp[:, None, None, None]
+            knowable = torch.maximum(warped, signal)  # from the source, or through the noise
+            losses["sharpness"] = self._recipe.sharpness_weight * sharpness_loss(prediction, truth, knowable)
+        return losses
 
     def sheet(self, batch: Batch, generator: torch.Generator) -> list[Tensor]:
         """The source, the aligner's layout and warp if there is one, the networks' picture, and the target."""

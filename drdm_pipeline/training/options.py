@@ -74,6 +74,7 @@ def _add_data(add: Callable[..., Any]) -> None:
     add("--target_column", default="target", metavar="COLUMN", help="default: target")
     add("--unpaired", action="store_true", help="take each photo in PHOTOS alone, whatever folder it is in")
     add("--rendered_fraction", type=FRACTION, default=0.0, help="share of rendered people mixed in with real photos")
+    add("--variety", type=FRACTION, help="share of rendered people with hats, coats, sport and so on (default: 0.8)")
     add("--dataloader_num_workers", type=COUNT_OR_ZERO, default=0, help="processes that read photos ahead")
 
 
@@ -86,6 +87,7 @@ def _add_recipe(add: Callable[..., Any]) -> None:
     add("--lr_scheduler", choices=LR_SCHEDULERS)
     add("--lr_warmup_steps", type=COUNT_OR_ZERO)
     add("--max_grad_norm", type=NOT_NEGATIVE, help="0 for no clipping")
+    add("--sharpness_weight", type=NOT_NEGATIVE, help="of the perceptual loss, which paper cannot use; 0 for none")
     add("--use_ema", action=argparse.BooleanOptionalAction, help="validate and export averaged weights")
     add("--gradient_checkpointing", action="store_true", help="recompute the UNet's blocks to save memory")
     add("--mixed_precision", choices=("no", "fp16", "bf16"), help="default: accelerate's setting")

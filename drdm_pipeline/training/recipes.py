@@ -6,6 +6,7 @@ LR_SCHEDULERS = ("constant", "constant_with_warmup", "trapezoid")
 DECAY_SHARE = 0.6  # of the run after its warm-up
 FINAL_RATE = 1 / 30  # of the peak
 CPU_BATCH_SIZE = 4
+PERSONAL_BATCH_SIZE, PERSONAL_LEARNING_RATE = 2, 2e-3
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Recipe:
     ema_decay: float = 0.995
     dropout: float = 0.1  # of the photo with its parsing and, independently, of the pose
     augment: bool = True
+    variety: float = 0.8  # the share of rendered people who may get extras
+    sharpness_weight: float = 0.0  # only for a UNet that predicts the clean image
 
     def rate(self, step: int, time_spent: float = 0.0) -> float:
         """The learning rate of the step after `step`. The share of the time spent counts only with no step limit."""
@@ -34,7 +37,7 @@ class Recipe:
         return self.learning_rate * min(1.0, FINAL_RATE + max(0.0, 1 - done) / DECAY_SHARE)
 
 
-_SMALL = Recipe("muon", learning_rate=2e-3, train_batch_size=64, max_train_steps=20_000)
+_SMALL = Recipe("muon", learning_rate=2e-3, train_batch_size=64, max_train_steps=20_000, sharpness_weight=2.0)
 RECIPES = {
     "small": _SMALL,
     "tiny": replace(_SMALL, train_batch_size=CPU_BATCH_SIZE, max_train_steps=200, lr_warmup_steps=10),
@@ -59,6 +62,26 @@ def recipe_for(preset: str, *, lora: bool = False, on_cpu: bool = False) -> Reci
         recipe = replace(
             recipe, optimizer="adam", learning_rate=1e-3, train_batch_size=4, max_train_steps=1000, lr_warmup_steps=10
         )
-        return replace(recipe, use_ema=False)
+        return replace(recipe, use_ema=False, sharpness_weight=0.0)
     # The recipe's own batch would not fit in most computers' memory.
     return replace(recipe, train_batch_size=CPU_BATCH_SIZE) if on_cpu and preset == "small" else recipe
+
+
+@dataclass(frozen=True)
+class PersonalRecipe:
+    """The options of `drdm personalize`."""
+
+    steps: int = 150
+    rank: int = 8
+    seed: int = 0
+    unpaired: bool = False
+
+    def own_arguments(self) -> list[str]:
+        return [f"--steps={self.steps}", f"--rank={self.rank}", f"--seed={self.seed}", *["--unpaired"] * self.unpaired]
+
+    def training_arguments(self) -> list[str]:
+        """In the words of `train_drdm.py`. No logs are kept, since their sheets would show the photos."""
+        length = [f"--max_train_steps={self.steps}", f"--checkpointing_steps={self.steps}"]
+        pace = [f"--train_batch_size={PERSONAL_BATCH_SIZE}", f"--learning_rate={PERSONAL_LEARNING_RATE}"]
+        quiet = ["--validation_steps=0", "--report_to=none"]
+        return [f"--lora_rank={self.rank}", f"--seed={self.seed}", *length, *pace, *quiet]

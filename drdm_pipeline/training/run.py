@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import datasets
 import diffusers
@@ -16,7 +16,9 @@ from accelerate import Accelerator, InitProcessGroupKwargs
 from ..errors import InputError
 from ..formats.files import blaming
 from ..hub_repos import open_repo
+from ..pipeline import DRDMPipeline
 from .annotating import Annotating
+from .card import CardFacts
 from .checkpoints import Progress, checkpoint_to_resume, drafting, read_progress, read_state
 from .denoising import Denoising
 from .describing import base_source, card_facts
@@ -32,6 +34,17 @@ from .sources import find_photos, open_data, prepared, summary
 from .starting import base_model, check_networks_fit, forget_annotator, resolved_recipe, starting_pipeline
 
 LONGEST_WAIT = timedelta(hours=6)  # for the main process, which may be annotating a whole dataset
+UNRECORDED_SETTINGS = {"sharpness_weight": 0.0, "variety": 0.0}  # what a checkpoint that does not name them had
+
+
+class Trained(NamedTuple):
+    pipe: DRDMPipeline  # with the averaged weights, and any LoRA still attached
+    facts: CardFacts
+
+
+def hide_library_progress() -> None:
+    for library in (datasets, diffusers, transformers):
+        library.logging.disable_progress_bar()
 
 
 def _accelerator(options: Namespace) -> Accelerator:
@@ -77,16 +90,15 @@ def _starting_progress(
     progress = read_progress(checkpoint) if checkpoint else Progress()
     if changes := _changes(progress.networks, networks):
         raise InputError(f"{checkpoint}: resume with the options that it was trained with: {changes}")
-    if changes := _changes(progress.recipe, settings):
+    if checkpoint and (changes := _changes(UNRECORDED_SETTINGS | progress.recipe, settings)):
         accelerator.print(f"settings have changed since {checkpoint}: {changes}")
     progress.networks, progress.recipe = networks, settings
     return progress
 
 
-def train(options: Namespace) -> None:
-    """Everything that can be checked is checked before the first step."""
-    for library in (datasets, diffusers, transformers):
-        library.logging.disable_progress_bar()
+def fit(options: Namespace) -> Trained | None:
+    """None on a dry run, and in all processes but the main one. All that can be is checked before the first step."""
+    hide_library_progress()
     accelerator, output_dir = _accelerator(options), options.output_dir
     check_output_dir(output_dir)
     checkpoint = checkpoint_to_resume(options.resume_from_checkpoint, output_dir)
@@ -110,7 +122,7 @@ def train(options: Namespace) -> None:
         accelerator.print(
             json.dumps(vars(options) | progress.networks | progress.recipe | facts, indent=2, default=str)
         )
-        return
+        return None
 
     repo_id = None
     if accelerator.is_main_process:
@@ -120,7 +132,7 @@ def train(options: Namespace) -> None:
             name = options.hub_model_id or output_dir.resolve().name  # now, so that a missing login costs nothing
             repo_id = open_repo(name, public=options.hub_public, flag="--hub_public")[0].repo_id
     store = prepared(photos, options, pipe, accelerator) if photos else None
-    data = open_data(store, options, objective.size, recipe.train_batch_size, accelerator)
+    data = open_data(store, options, objective.size, recipe, accelerator)
     base = base_model(options)
     sources = [asdict(source) for source in ([base_source(base)] if base else []) + data.sources]
     progress.data += [source for source in sources if source not in progress.data]
@@ -137,11 +149,17 @@ def train(options: Namespace) -> None:
     Loop(options, recipe, accelerator, learner, data.stream, progress, reporter).run()
 
     accelerator.wait_for_everyone()
-    if accelerator.is_main_process:
-        learner.adopt_average()
-        files = export(pipe, output_dir, card_facts(options, progress, accelerator, repo_id))
-        print(f"wrote the pipeline of step {progress.step} to {output_dir}")
-        if repo_id:
-            push(repo_id, output_dir, files)
-            print(f"pushed it to {repo_id}")
+    learner.adopt_average()
+    facts_of_run = card_facts(options, progress, accelerator, repo_id)
     accelerator.end_training()
+    return Trained(pipe, facts_of_run) if reporter else None
+
+
+def train(options: Namespace) -> None:
+    if trained := fit(options):
+        pipe, facts = trained
+        files = export(pipe, options.output_dir, facts)
+        print(f"wrote the pipeline of step {facts.steps} to {options.output_dir}")
+        if facts.repo_id:
+            push(facts.repo_id, options.output_dir, files)
+            print(f"pushed it to {facts.repo_id}")

@@ -19,6 +19,7 @@ from .data.prepare import prepare
 from .data.rendered import as_batch
 from .data.store import Store
 from .data.stream import Stream
+from .recipes import Recipe
 from .seeds import seed_of
 
 PREPARED = "prepared"
@@ -61,7 +62,7 @@ def prepared(photos: Listing | Store, options: Namespace, pipe: DRDMPipeline, ac
     return store
 
 
-def open_data(store: Store | None, options: Namespace, size: Size, batch_size: int, accelerator: Accelerator) -> Data:
+def open_data(store: Store | None, options: Namespace, size: Size, recipe: Recipe, accelerator: Accelerator) -> Data:
     sources = [DataSource("rendered")] if store is None or options.rendered_fraction else []
     photos = tests = None
     if store:
@@ -80,7 +81,9 @@ def open_data(store: Store | None, options: Namespace, size: Size, batch_size: i
         if tests:
             held_out = Batch.joined([tests[index] for index in range(min(VALIDATION_PAIRS, len(tests)))]).to(device)
         else:
-            held_out = as_batch(PeopleRenderer(device, size).pairs(VALIDATION_PAIRS, seed_of("validation")))
+            renderer = PeopleRenderer(device, size, recipe.variety)
+            held_out = as_batch(renderer.pairs(VALIDATION_PAIRS, seed_of("validation")))
     rank, processes = accelerator.process_index, accelerator.num_processes
-    stream = Stream(size, batch_size, options.seed, photos, 1 - options.rendered_fraction, rank, processes)
+    real_fraction = 1 - options.rendered_fraction
+    stream = Stream(size, recipe.train_batch_size, options.seed, photos, real_fraction, rank, processes, recipe.variety)
     return Data(stream, held_out, sources)

@@ -28,6 +28,10 @@ def base_model(options: Namespace) -> str | None:
     return options.pretrained_model_name_or_path or default
 
 
+def trained_pipeline(name: str) -> DRDMPipeline:
+    return DRDMPipeline.from_pretrained(None if name == BUNDLED_NAME else name)
+
+
 def starting_pipeline(options: Namespace) -> DRDMPipeline:
     """The same in every process, and at every resume."""
     torch.manual_seed(seed_of(options.seed, "weights"))
@@ -35,7 +39,7 @@ def starting_pipeline(options: Namespace) -> DRDMPipeline:
     if base and overrides:
         raise InputError("ablations and --config change the networks, so they cannot start from trained weights")
     if base:
-        pipe = DRDMPipeline.from_pretrained(None if base == BUNDLED_NAME else base)
+        pipe = trained_pipeline(base)
     else:
         try:
             pipe = DRDMPipeline.from_preset(options.preset or DEFAULT_PRESET, **overrides)

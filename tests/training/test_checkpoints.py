@@ -50,6 +50,15 @@ def test_a_resume_from_another_runs_folder_follows_the_decay_and_the_pool(train,
     assert names(second) == ["checkpoint-12"]
 
 
+def test_a_checkpoint_from_before_the_sharpness_loss_resumes(train, tmp_path, capsys):
+    manifest = train(tmp_path, 1, "--sharpness_weight", 0) / "checkpoint-1/checkpoint.json"
+    stored = json.loads(manifest.read_text())
+    del stored["recipe"]["sharpness_weight"]
+    manifest.write_text(json.dumps(stored))
+    assert names(train(tmp_path, 2, *LATEST)) == ["checkpoint-1", "checkpoint-2"]
+    assert "sharpness_weight was 0.0" in capsys.readouterr().out
+
+
 def test_a_kill_during_a_save_costs_only_that_save(train, quick, tmp_path, pytestconfig):
     code = """
 import os, signal, sys

@@ -31,6 +31,14 @@ SKIPS_SHOWN = 20
 SURROUNDINGS = 0.25  # of the person's size, kept on each side so that a window of any shape finds its backdrop
 
 
+class NothingLeftError(InputError):
+    """Every pair lost a photo. `skipped` maps their names to the reasons."""
+
+    def __init__(self, folder: Path, skipped: dict[str, str]) -> None:
+        super().__init__(f"no pair is left to train on: {folder / SKIPPED_FILE} says why each photo was skipped")
+        self.skipped = skipped
+
+
 @dataclass(frozen=True)
 class Report:
     folder: Path
@@ -38,6 +46,7 @@ class Report:
     reused: int
     pairs: dict[str, int]
     skipped: dict[str, str]
+    keys: dict[str, str]  # of the stored photos, by name
 
     def __str__(self) -> str:
         lines = [f"skipped {name}: {reason}" for name, reason in list(self.skipped.items())[:SKIPS_SHOWN]]
@@ -97,7 +106,7 @@ def _open_store(folder: Path, listing: Listing) -> Store:
     return store
 
 
-def _write_tables(store: Store, pairs: list[Pair], test_fraction: float) -> dict[str, int]:
+def _write_tables(store: Store, pairs: list[Pair], test_fraction: float, skipped: dict[str, str]) -> dict[str, int]:
     """`pairs` hold keys. Those with a skipped photo are left out, but still tell which photos share an outfit."""
     outfits = outfits_of(pairs)
     kept = [pair for pair in dict.fromkeys(pairs) if store.has(pair.source) and store.has(pair.target)]
@@ -107,7 +116,7 @@ def _write_tables(store: Store, pairs: list[Pair], test_fraction: float) -> dict
         outfit = outfits[source]
         rows[split or (TEST if outfit in test_outfits else TRAIN)].append((source, target, outfit))
     if not kept:
-        raise InputError(f"no pair is left to train on: {store.folder / SKIPPED_FILE} says why each photo was skipped")
+        raise NothingLeftError(store.folder, skipped)
     for split in SPLITS:
         store.write_pairs(split, rows[split])
     return {split: len(rows[split]) for split in SPLITS}
@@ -146,7 +155,7 @@ def prepare(
     ):
         csv.writer(file).writerows([("photo", "reason"), *skipped.items()])
     pairs = [Pair(keys[a], keys[b], split) for a, b, split in listing.pairs if a in keys and b in keys]
-    counts = _write_tables(store, pairs, test_fraction)
+    counts = _write_tables(store, pairs, test_fraction, skipped)
     store.write_manifest(Manifest(listing.origin, listing.hub_id, counts))
-    stored = {key for name, key in keys.items() if name not in skipped}
-    return Report(folder, len(annotated), len(stored - annotated), counts, skipped)
+    stored = {name: key for name, key in keys.items() if name not in skipped}
+    return Report(folder, len(annotated), len(set(stored.values()) - annotated), counts, skipped, stored)

@@ -24,8 +24,8 @@ def as_batch(pairs: RenderedPairs, chosen: slice = slice(None), *, swapped: bool
 class RenderedBatches:
     """Batch `index` is drawn from the last few blocks of pairs, each a function of `seed` and its own number."""
 
-    def __init__(self, size: Size, device: torch.device, batch_size: int, seed: int) -> None:
-        self._renderer = PeopleRenderer(device, size)
+    def __init__(self, size: Size, device: torch.device, batch_size: int, seed: int, variety: float = 0.0) -> None:
+        self._renderer = PeopleRenderer(device, size, variety)
         self._block_size, self._seed = PAIRS_PER_SAMPLE * batch_size, seed
         self._blocks: dict[int, RenderedPairs] = {}
 

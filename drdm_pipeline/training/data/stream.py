@@ -26,6 +26,7 @@ class Stream(Dataset):
     real_fraction: float = 0.0
     rank: int = 0
     processes: int = 1
+    variety: float = 0.0
 
     def __getitem__(self, index: int) -> list[Batch]:
         """The real pairs of a batch. Processes take turns along one sequence, so an epoch gives each pair to one."""
@@ -36,7 +37,8 @@ class Stream(Dataset):
 
     def batches(self, start: int, device: torch.device, workers: int = 0) -> Iterator[Batch]:
         """Endless. `workers` processes read photos ahead; people are rendered on `device`."""
-        rendered = RenderedBatches(self.size, device, self.batch_size, seed_of(self.seed, "rendered", self.rank))
+        seed = seed_of(self.seed, "rendered", self.rank)
+        rendered = RenderedBatches(self.size, device, self.batch_size, seed, self.variety)
         loader = DataLoader(self, None, sampler=count(start), num_workers=workers, pin_memory=device.type == "cuda")
         for index, real in enumerate(loader, start):
             parts = [part.to(device) for part in real]
