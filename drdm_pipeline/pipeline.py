@@ -16,7 +16,7 @@ from transformers import Dinov2Config, Dinov2Model
 
 from .conditioning.donors import Swatch
 from .conditioning.inputs import Conditioning
-from .conditioning.reader import Detector, PersonInput, PoseInput, Reader, with_own_parsing
+from .conditioning.reader import Detector, PersonInput, PoseInput, Reader, identity, with_own_parsing
 from .conditioning.sequences import FRAMES_BETWEEN, frames_through, key_poses, steady_rooms
 from .conditioning.shot import Shot
 from .conditioning.views import image_tensor
@@ -26,9 +26,10 @@ from .lora import LoraMixin
 from .models.annotator import Annotator, AnnotatorOutput
 from .models.cpu_kernels import fast_products
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
-from .people.framing import Size, fit_pose
+from .people.framing import Size
 from .people.parts import NUM_PARTS, Part
 from .people.person import Person
+from .people.placing import placed
 from .people.pose import Pose
 from .presets import Config, preset_named
 from .sampling import Generators, denoising_step, set_steps, starting_noise
@@ -158,6 +159,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         pose: PoseInput | Sequence[PoseInput | None] | None = None,
         parts: Parts | Sequence[Parts] | None = None,
         *,
+        views: Sequence[PersonInput] = (),
         backdrop: str = "photo",
         height: int | None = None,
         width: int | None = None,
@@ -179,6 +181,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             image: a path, PIL image, array, tensor or `Person`.
             pose: a photo, skeleton picture, pose file, `Pose` or pose name. None keeps the person's own.
             parts: part names to donors: a photo of a person or product, a `Colour`, a `Swatch` or a `Blend`.
+            views: more photos of the same person in the same outfit, such as one from behind.
             backdrop: "photo", "white" or "transparent".
             height, width: of the result; by default the photo's. Given one, the other keeps the photo's aspect.
             guidance_scale: how much the photo's appearance is amplified; one number, or numbers by part name.
@@ -199,19 +202,22 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             raise InputError(f"a callback can be given only latents, not {', '.join(sorted(unknown))}")
         sampling = self._sampling(num_inference_steps, guidance_scale, pose_guidance_scale)
         requests = batched(image, pose, parts)
+        if len(views) and len({identity(photo) for photo, _, _ in requests}) > 1:
+            raise InputError("views belong to one photo, but there are several")
         noise = self._noise(len(requests) * num_images_per_prompt, generator, latents)
 
         stage = self._stage(width, height, backdrop)
         takes: list[tuple[Subject, Shot]] = []
         for photo, target, wardrobe in requests:
-            subject = stage.subject(photo, wardrobe, keeps_pose=target is None)
-            fitted = None if target is None else fit_pose(stage.reader.pose(target), subject.frame.size)
+            subject = stage.subject(photo, wardrobe, views, keeps_pose=target is None)
+            fitted = None if target is None else placed([stage.reader.pose(target)], subject.own_pose)[0]
             takes += [(subject, subject.shot(fitted))] * num_images_per_prompt
         if output_type in ("np", "pt") and len({subject.frame.size for subject, _ in takes}) > 1:
             raise InputError(f"photos of different sizes cannot be stacked as {output_type!r}: give height and width")
 
+        shots = [shot for _, shot in takes]
         with self.progress_bar(total=self.num_timesteps) as progress:
-            drawn = self._denoise(takes, noise, sampling, generator, callback_on_step_end, progress.update)
+            drawn = self._denoise(shots, noise, sampling, generator, callback_on_step_end, progress.update)
         self.maybe_free_model_hooks()
 
         if output_type == "latent":
@@ -235,6 +241,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         poses: PoseInput | Sequence[PoseInput],
         parts: Parts | None = None,
         *,
+        views: Sequence[PersonInput] = (),
         frames: int | None = None,
         person: int = 0,
         backdrop: str = "photo",
@@ -254,8 +261,8 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         """
         sampling = self._sampling(num_inference_steps, guidance_scale, pose_guidance_scale)
         stage = self._stage(width, height, backdrop)
-        subject = stage.subject(image, parts or {}, keeps_pose=False)
-        keys = key_poses(poses, stage.reader, subject.frame.size, person)
+        subject = stage.subject(image, parts or {}, views, keeps_pose=False)
+        keys = placed(key_poses(poses, stage.reader, person), subject.own_pose)
         if len(keys) == 1:
             keys, frames = [subject.own_pose, *keys], FRAMES_BETWEEN if frames is None else frames
         sequence = keys if frames is None else frames_through(keys, frames)
@@ -268,7 +275,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             rooms = steady_rooms(sequence, subject.frame.size)
             for pose, room in self.progress_bar(list(zip(sequence, rooms, strict=True))):
                 shot = subject.shot(pose, room)
-                drawn = self._denoise([(subject, shot)], noise, sampling, torch.Generator().manual_seed(seed))
+                drawn = self._denoise([shot], noise, sampling, torch.Generator().manual_seed(seed))
                 yield subject.scene.compose(shot, as_pixels(drawn)[0], with_mask=False).image
             self.maybe_free_model_hooks()
 
@@ -317,7 +324,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
 
     def _denoise(
         self,
-        takes: Sequence[tuple[Subject, Shot]],
+        shots: Sequence[Shot],
         noise: Tensor,
         sampling: Sampling,
         generator: Generators,
@@ -325,8 +332,8 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         after_step: Callable[[], object] = lambda: None,
     ) -> Tensor:
         """Noise [pictures, 3, height, width] to the networks' pictures, in -1..1."""
-        conditioning = Conditioning(*map(torch.cat, zip(*(shot.conditioning for _, shot in takes), strict=True)))
-        parts = [torch.cat(scale) for scale in zip(*(subject.parts for subject, _ in takes), strict=True)]
+        conditioning = Conditioning(*map(torch.cat, zip(*(shot.conditioning for shot in shots), strict=True)))
+        parts = [torch.cat(scale) for scale in zip(*(shot.parts for shot in shots), strict=True)]
         source_scale: Scale = (
             scale_by_part(sampling.source_scale, self.config.default_guidance_scale, conditioning.layout)
             if isinstance(sampling.source_scale, Mapping)

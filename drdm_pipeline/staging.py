@@ -1,14 +1,12 @@
 """From one call's arguments to shots in scenes. What several pictures share is worked out once."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
 import torch
 from PIL import Image
-from torch import Tensor
 
 from .compositing.backdrop import Backdrop
 from .compositing.scene import Scene
@@ -16,10 +14,12 @@ from .conditioning.donors import Blend, Colour, Donor, Swatch
 from .conditioning.outfit import Outfit, Source, dress
 from .conditioning.reader import PersonInput, Reader, identity
 from .conditioning.shot import Shot, set_up
+from .conditioning.viewpoints import MOST_VIEWS, nearest_view
 from .conditioning.views import image_tensor, parsing_in
 from .errors import InputError
 from .formats.photos import check_size, read_photo
 from .models.bsdb import BSDB
+from .people.build import with_breadth
 from .people.framing import Box, Size, Window, body_box, window_covering, window_fitting
 from .people.parts import Part
 from .people.person import Person
@@ -64,29 +64,35 @@ def _reframed(image: Image.Image, person: Person | None, window: Window) -> Back
 class Subject:
     """A dressed person in a scene, ready for any pose."""
 
-    outfit: Outfit
+    outfits: list[Outfit]  # one for each photo of them; the first is the scene's
     scene: Scene
-    frame: Window  # the result, as a window on the wearer's photo
+    frame: Window  # the result, as a window on the first photo
     bsdb: BSDB
-
-    @cached_property
-    def parts(self) -> list[Tensor]:
-        return self.outfit.encode(self.bsdb)
+    _turned: dict[Hashable, Outfit] = field(default_factory=dict)
 
     @property
     def own_pose(self) -> Pose:
         """In the result's pixels."""
-        return self.frame.view(self.outfit.sources[0].person.pose)
+        return self.frame.view(self.outfits[0].sources[0].person.pose)
+
+    def _outfit_for(self, pose: Pose) -> Outfit:
+        nearest = self.outfits[nearest_view([outfit.sources[0].person.pose for outfit in self.outfits], pose)]
+        away = tuple(source.faces_away_from(pose) for source in nearest.sources)
+        if (nearest, away) not in self._turned:
+            self._turned[nearest, away] = nearest.turned(away)
+        return self._turned[nearest, away]
 
     def shot(self, pose: Pose | None, room: Box | None = None) -> Shot:
         """`pose` is in the result's pixels, and `room` is the part of the result to draw: by default, its body's."""
-        wearer = self.outfit.sources[0]
+        outfit, size = self._outfit_for(pose or self.own_pose), self.frame.size
+        wearer = outfit.sources[0]
         if pose is None:
-            window = wearer.window.seen_from(self.frame)
+            window = self.outfits[0].sources[0].window.seen_from(self.frame)
         else:
-            window = Window.around(room or body_box(pose), self.frame.size, wearer.window.size)
+            pose = with_breadth(pose, wearer.person.pose)
+            window = Window.around(wearer.room_for(pose, room or body_box(pose)), size, wearer.window.size)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
-        return set_up(self.outfit, window, pose or self.own_pose, backdrop, self.bsdb, keeps_pose=pose is None)
+        return set_up(outfit, window, pose or self.own_pose, size, backdrop, self.bsdb, keeps_pose=pose is None)
 
 
 class Stage:
@@ -113,11 +119,15 @@ class Stage:
         self._width, self._height, self._backdrop = width, height, backdrop
         self._subjects: dict[Hashable, Subject] = {}
 
-    def subject(self, image: PersonInput, parts: Parts, *, keeps_pose: bool) -> Subject:
+    def subject(self, image: PersonInput, parts: Parts, views: Sequence[PersonInput], *, keeps_pose: bool) -> Subject:
+        if not isinstance(views, list | tuple) or len(views) > MOST_VIEWS:
+            raise InputError(f"views must be a list of at most {MOST_VIEWS} photos")
         donors = {Part.named(name): donor for name, donor in parts.items()}
         key = identity(image), keeps_pose, *((part, identity(donor)) for part, donor in donors.items())
         if key not in self._subjects:
-            self._subjects[key] = self._staged(self.reader.person(image), donors, keeps_pose)
+            person = self.reader.person(image)
+            others = [self.reader.person(view, f"view {number}") for number, view in enumerate(views, 1)]
+            self._subjects[key] = self._staged(person, [] if keeps_pose else others, donors, keeps_pose)
         return self._subjects[key]
 
     def _result_size(self, photo: Size) -> Size:
@@ -126,21 +136,25 @@ class Stage:
         check_size(size)
         return size
 
-    def _staged(self, person: Person, donors: dict[Part, Donor], keeps_pose: bool) -> Subject:
+    def _staged(self, person: Person, others: list[Person], donors: dict[Part, Donor], keeps_pose: bool) -> Subject:
         size, canvas = self._result_size(person.image.size), Box(0, 0, *person.image.size)
         scenery = donors.pop(Part.BACKGROUND, None)
         if scenery is not None and self._backdrop != "photo":
             raise InputError(f"asked for both a {self._backdrop} backdrop and a donor's background")
-        outfit = dress(Source.framing(person, self._size, self._device), donors, self.reader.donor)
+        sources = [Source.framing(each, self._size, self._device) for each in (person, *others)]
+        outfits = [dress(source, donors, self.reader.donor) for source in sources]
+        for outfit in outfits:
+            outfit.spares = [other.sources[0] for other in outfits if other is not outfit]
         # At another aspect, a person who stays must stay whole; for one who is redrawn the scene fills the frame.
-        frame = window_fitting(canvas, size)
+        frame, origin = window_fitting(canvas, size), None
         if scenery is not None or self._backdrop != "photo":
             backdrop = self._new_backdrop(scenery, size)
             photo = _reframed(person.image, None, frame).image if keeps_pose else None
         else:
-            backdrop = _reframed(person.image, person, frame if keeps_pose else window_covering(canvas, size))
+            on_photo = frame if keeps_pose else window_covering(canvas, size)
+            backdrop, origin = _reframed(person.image, person, on_photo), (outfits[0].sources[0].person, on_photo)
             photo = backdrop.image if keeps_pose else None
-        return Subject(outfit, Scene(backdrop, photo, self._backdrop == "transparent"), frame, self._bsdb)
+        return Subject(outfits, Scene(backdrop, photo, self._backdrop == "transparent", origin), frame, self._bsdb)
 
     def _new_backdrop(self, donor: Donor | None, size: Size) -> Backdrop:
         if isinstance(donor, Blend):

@@ -51,6 +51,11 @@ def dancer(bundled, examples):
 
 
 @pytest.fixture
+def draw(bundled):
+    return lambda *inputs, **options: bundled(*inputs, generator=torch.Generator().manual_seed(0), **options).images[0]
+
+
+@pytest.fixture
 def tiny():
     """A fresh tiny pipeline in which every weight matters: an untrained one's residual branches are all zero."""
     torch.manual_seed(0)

@@ -52,6 +52,17 @@ def test_options_mean_what_the_pipelines_arguments_do(bundled, me, friend, folde
     assert np.array_equal(Image.open("a/b_invented.png"), expected.invented[0])
 
 
+def test_views_are_passed_on_and_protected(bundled, me, capsys):
+    behind = Pose(me.pose.keypoints * (-1, 1, 1) + (528, 0, 0), me.pose.canvas)
+    behind.save("behind.json")
+    assert drdm("generate me.jpg --view friend.jpg --pose behind.json -o out.png") == 0
+    expected = bundled(me, "behind.json", views=["friend.jpg"], generator=torch.Generator().manual_seed(0))
+    assert np.array_equal(Image.open("out.png"), expected.images[0])
+    assert drdm("generate me.jpg --view friend.jpg -o friend.jpg") == 1
+    assert drdm("generate me.jpg dancer.jpg --view friend.jpg -o out") == 1
+    assert "--view belongs to one photo" in capsys.readouterr().err
+
+
 def test_annotate_writes_files_that_generate_reads(me):
     assert drdm("annotate me.jpg -o seen") == 0
     assert np.array_equal(Image.open("seen/me_parsing.png"), me.parsing)

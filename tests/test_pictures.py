@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image, ImageDraw
 
 from drdm_pipeline import Blend, Colour, InputError, Joint, NoPersonError, Part, Pose, Swatch
@@ -15,11 +14,6 @@ from drdm_pipeline.people.zones import BodyZones
 from drdm_pipeline.rendering import PeopleRenderer
 
 BODY = slice(1, 14)
-
-
-@pytest.fixture
-def draw(bundled):
-    return lambda *inputs, **options: bundled(*inputs, generator=torch.Generator().manual_seed(0), **options).images[0]
 
 
 def colour(image, mask):

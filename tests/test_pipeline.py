@@ -74,7 +74,7 @@ def test_every_kind_of_pose_gives_the_same_picture(tiny, me, tmp_path):
     pose = Pose.named("waving")
     pose.save(tmp_path / "pose.json")
     pose.draw().save(tmp_path / "skeleton.png")
-    assert np.array_equal(draw(tiny, me, tmp_path / "pose.json"), draw(tiny, me, pose))
+    assert np.array_equal(draw(tiny, me, tmp_path / "pose.json"), draw(tiny, me, Pose(pose.keypoints, pose.canvas)))
     assert np.array_equal(draw(tiny, me, "waving"), draw(tiny, me, pose))
     assert np.abs(tiny.read_pose(tmp_path / "skeleton.png").points - pose.points).max() < 2
 

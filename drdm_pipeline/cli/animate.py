@@ -11,7 +11,7 @@ from .common import (
     protect_inputs,
     require_files,
 )
-from .editing import add_editing_arguments, call_options, donor_files, seeded
+from .editing import add_editing_arguments, call_options, other_photos, seeded
 
 HELP = "move the person in a photo through a sequence of poses"
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from ..formats.animations import check_animation, save_animation
 
-    inputs = [args.photo, args.parsing, *donor_files(args), *(pose for pose in args.pose if Path(pose).suffix)]
+    inputs = [args.photo, args.parsing, *other_photos(args), *(pose for pose in args.pose if Path(pose).suffix)]
     require_files(inputs)
     check_animation(args.output, args.fps, transparent=args.backdrop == "transparent")
     protect_inputs([args.output], inputs)

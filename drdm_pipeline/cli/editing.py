@@ -66,6 +66,13 @@ def add_editing_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PART=WEIGHT",
         help="for a part given twice: 0 is all the first, 1 all the second (default: 0.5)",
     )
+    parser.add_argument(
+        "--view",
+        action="append",
+        default=[],
+        metavar="PHOTO",
+        help="another photo of the same person and outfit, such as one from behind; can repeat",
+    )
     picture = parser.add_argument_group("picture")
     picture.add_argument("--backdrop", choices=("photo", "white", "transparent"), default="photo")
     picture.add_argument("--width", type=int, help="default: the photo's")
@@ -83,8 +90,8 @@ def add_editing_arguments(parser: argparse.ArgumentParser) -> None:
     picture.add_argument("--pose-guidance", type=float, metavar="SCALE", help="amplify the pose")
 
 
-def donor_files(args: argparse.Namespace) -> list[str]:
-    return [choice.value for choice in args.choices if choice.kind != "colour"]
+def other_photos(args: argparse.Namespace) -> list[str]:
+    return [*args.view, *(choice.value for choice in args.choices if choice.kind != "colour")]
 
 
 def _parts(args: argparse.Namespace, pipe: "DRDMPipeline") -> dict[str, Any]:
@@ -114,6 +121,7 @@ def call_options(args: argparse.Namespace, pipe: "DRDMPipeline") -> dict[str, An
     overall = scales.pop(None, pipe.config.default_guidance_scale)
     return {
         "parts": _parts(args, pipe),
+        "views": [pipe.annotate(view) for view in args.view],
         "backdrop": args.backdrop,
         "width": args.width,
         "height": args.height,

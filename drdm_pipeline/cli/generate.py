@@ -16,7 +16,7 @@ from .common import (
     report,
     require_files,
 )
-from .editing import add_editing_arguments, call_options, donor_files, seeded
+from .editing import add_editing_arguments, call_options, other_photos, seeded
 
 if TYPE_CHECKING:
     from ..people.person import Person
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pose.add_argument("--person", type=int, default=0, help="which person of a pose file, from 0")
     pose.add_argument("--frame", type=frame, default=0, help="which frame of a pose file, from 0, or its name")
     pose.add_argument("--mirror", action="store_true", help="swap the pose's left and right")
-    pose.add_argument("--keep-build", action="store_true", help="fit the pose to the person's own proportions")
+    pose.add_argument("--keep-build", action="store_true", help="also give the pose the person's own limb lengths")
     add_editing_arguments(parser)
     add_model_arguments(parser)
 
@@ -114,8 +114,8 @@ def run(args: argparse.Namespace) -> int:
     photos = _expanded(args.photos, PHOTO_SUFFIXES)
     pose_sources = _expanded(args.pose, {*PHOTO_SUFFIXES, *POSE_SUFFIXES})
     several = len(photos) > 1 or len(pose_sources) > 1 or (photos, pose_sources) != (args.photos, args.pose)
-    if args.parsing and len(photos) > 1:
-        raise InputError("--parsing belongs to one photo, but there are several")
+    if (args.parsing or args.view) and len(photos) > 1:
+        raise InputError(f"{'--parsing' if args.parsing else '--view'} belongs to one photo, but there are several")
     if several:
         outputs = _in_folder(args.output, photos, pose_sources)
     else:
@@ -123,10 +123,10 @@ def run(args: argparse.Namespace) -> int:
         require_files([*photos, *(pose for pose in pose_sources if Path(pose).suffix)])
         if args.backdrop == "transparent" and args.output.suffix.lower() in (".jpg", ".jpeg"):
             raise InputError(f"{args.output}: JPEG has no transparency: use .png or .webp")
-    require_files([*donor_files(args), args.parsing])
+    require_files([*other_photos(args), args.parsing])
     check_picture_path(next(iter(outputs.values())))
     written = [*outputs.values(), *(map(_mask_path, outputs.values()) if args.invented else ())]
-    protect_inputs(written, [*photos, *pose_sources, *donor_files(args), args.parsing])
+    protect_inputs(written, [*photos, *pose_sources, *other_photos(args), args.parsing])
 
     pipe = load_pipeline(args)
     if several:

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
+from ..conditioning.outfit import Outfit, Source
 from ..conditioning.shot import Plan, Shot
 from ..people.framing import Box, Window
-from ..people.masks import grown, is_any, pixel_centres, softened, spread
+from ..people.masks import grown, is_any, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
 from ..people.resampling import crop, reproject
 from .layers import mixed, outline
@@ -16,16 +17,16 @@ MOST_REFINEMENT = 8.0
 MARGIN = 3  # window pixels round a part that its soft edge can reach
 
 
-def _ramp(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
-    return ((values - limits[0]) / (limits[1] - limits[0])).clip(0, 1)
+def refinement_for(source: Source, window: Window, canvas: Window) -> float:
+    """A source is read at about the canvas's resolution: finer would alias, coarser would blur."""
+    return min(window.scale / canvas.scale, source.window.scale, MOST_REFINEMENT)
 
 
-def _pieces(shares: np.ndarray) -> list[tuple[Part, ...]]:
-    """The parts that a source gives, grouped where they move as one."""
-    pieces: list[tuple[Part, ...]] = [(part,) for part in list(Part)[1:] if shares[part]]
-    if shares[Part.HAIR] and shares[Part.HAIR] == shares[Part.FACE]:
-        return [(Part.HAIR, Part.FACE), *pieces[2:]]
-    return pieces
+def _groups(outfit: Outfit) -> list[tuple[Part, ...]]:
+    """The parts, grouped where they move as one."""
+    parts: list[tuple[Part, ...]] = [(part,) for part in list(Part)[1:]]
+    one_head = np.array_equal(outfit.shares[:, Part.HAIR], outfit.shares[:, Part.FACE])
+    return [(Part.HAIR, Part.FACE), *parts[2:]] if one_head else parts
 
 
 def _distortion(points: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -46,28 +47,28 @@ def _follow(motion: np.ndarray, wanted: np.ndarray, offered: np.ndarray) -> tupl
     points = (motion[:2].transpose(1, 2, 0) + 1) * np.array(offered.shape[::-1], np.float32) / 2
     points = centres + spread(points - centres, wanted)
     on_part = cv2.remap(softened(offered, 0.6), points - 0.5, None, cv2.INTER_LINEAR)
-    trust = _ramp(on_part, (0.6, 0.9)) * _ramp(motion[2], VISIBILITY_LIMITS)
-    trust = spread(trust * (1 - _ramp(_distortion(points, wanted), STRETCH_LIMITS)), wanted)
-    return points, np.minimum(trust, _ramp(softened(trust, 1.0), (0.4, 1.0)))
+    trust = ramp(on_part, (0.6, 0.9)) * ramp(motion[2], VISIBILITY_LIMITS)
+    trust = spread(trust * (1 - ramp(_distortion(points, wanted), STRETCH_LIMITS)), wanted)
+    return points, np.minimum(trust, ramp(softened(trust, 1.0), (0.4, 1.0)))
 
 
 def with_detail(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> tuple[np.ndarray, np.ndarray]:
     """`drawn`, uint8 in `canvas`, with source pixels wherever they can be trusted; and how far each is a true copy."""
-    window = shot.window
+    window, redrawn = shot.window, grown(plan.redrawn, MARGIN)
     layout = spread(plan.layout, plan.layout != Part.BACKGROUND)  # the outline is cut later
     colour, copied = np.zeros_like(drawn), np.zeros(drawn.shape[:2], np.float32)
     faithful = np.zeros(layout.shape, np.float32)
-    for source, trace, shares in zip(shot.outfit.sources, plan.traces, shot.outfit.shares, strict=True):
-        # Read the source at about the canvas's resolution: finer would alias, coarser would blur.
-        refinement = min(window.scale / canvas.scale, source.window.scale, MOST_REFINEMENT)
+    for trace in plan.traces:
+        source = trace.source
+        refinement = refinement_for(source, window, canvas)
         pixels = None
-        for parts in _pieces(shares):
+        for parts in _groups(shot.outfit):
             wanted = is_any(plan.layout, parts)
-            if not (wanted & grown(plan.redrawn, MARGIN)).any():
+            if not (wanted & redrawn & (trace.share > 0)).any():
                 continue
             near, cells = window.section(Box.of_mask(wanted).grown(MARGIN))
             points, trust = _follow(trace.motion[:, *cells], wanted[cells], is_any(source.parsing, parts))
-            trust *= shares[parts[0]]
+            trust *= spread(trace.share[cells], wanted[cells])
             mine = is_any(layout[cells], parts)
             faithful[cells] += trust * mine * ~trace.patched[cells]
             area, region = canvas.section(near.seen_from(canvas).box)

@@ -3,28 +3,13 @@
 import cv2
 import numpy as np
 
-from ..people.masks import grown
+from ..people.masks import grown, smooth_fill
 
 SEARCH_SIDE = 64  # patches are chosen on a copy with this longer side
 # Scenes behind a standing person mostly run sideways, so patches come from left and right. In widths of the hole.
 SHIFTS = (0.3, 0.5, 0.7, 0.9, 1.1, 1.4)
 TOLERANCE = 1.5  # levels of mismatch that halve a patch's say, roughly
 PLAIN = 2.0  # levels; surroundings that differ less than this from a smooth fill have no texture to copy
-
-
-def smooth_fill(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """float32 [height, width, channels], continued smoothly from the `known` pixels (push-pull interpolation)."""
-    weight: np.ndarray = known.astype(np.float32)
-    pyramid = [(values * weight[..., None], weight)]
-    while max(pyramid[-1][1].shape) > 1:
-        total, weight = pyramid[-1]
-        pyramid.append((cv2.pyrDown(total), cv2.pyrDown(weight)))
-    total, weight = pyramid.pop()
-    filled = total / max(float(weight.item()), 1e-12)
-    for total, weight in reversed(pyramid):
-        coarse = cv2.resize(filled, weight.shape[::-1])
-        filled = total + coarse * (1 - weight[..., None])
-    return filled
 
 
 def _shifted(values: np.ndarray, shift: float) -> np.ndarray:

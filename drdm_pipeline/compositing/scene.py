@@ -13,9 +13,11 @@ from ..formats.photos import mark_generated
 from ..people.framing import Box, Window
 from ..people.masks import distance_to, is_any, softened
 from ..people.parts import Part
+from ..people.person import Person
 from ..people.resampling import reproject
-from .backdrop import Backdrop
+from .backdrop import CLEARANCE, FILL_PIXELS, Backdrop
 from .cloth import with_cloth_kept
+from .cutouts import laid_out, unmoved
 from .detail import with_detail
 from .layers import full_size_mask, mixed, outline, paste
 
@@ -45,11 +47,15 @@ def _edit_edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tup
 
 @dataclass(eq=False)
 class Scene:
-    """`photo` is the wearer's photo at the result's size, if their pose is kept."""
+    """`photo` is the wearer's photo at the result's size, if their pose is kept.
+
+    If it is not, and the backdrop is their photo's, `origin` is the wearer and the window on that photo.
+    """
 
     backdrop: Backdrop
     photo: Image.Image | None = None
     transparent: bool = False
+    origin: tuple[Person, Window] | None = None
 
     def compose(self, shot: Shot, drawn: np.ndarray, *, with_mask: bool) -> Picture:
         """Put `drawn`, uint8 [height, width, 3] in the shot's window, into the scene."""
@@ -62,9 +68,17 @@ class Scene:
             pixels = reproject(with_cloth_kept(drawn, shot, plan.layout), window, canvas, cv2.INTER_CUBIC)
             pixels, copied = with_detail(pixels, shot, plan, canvas)
             body = outline(plan.layout != Part.BACKGROUND, window, canvas, inset=0.3)
+            if plan.cutouts is not None:
+                laid = laid_out(shot, plan.cutouts, plan.layout, canvas)
+                is_seen = not shot.outfit.sources[0].is_other_side
+                pixels = mixed(pixels, laid.pixels, laid.opacity)
+                body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
 
+        restored = self._restored(shot)
         if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
+            if restored is not None:
+                image.paste(self.backdrop.image, mask=restored)
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
         else:
             drawn_body = body
@@ -85,8 +99,21 @@ class Scene:
         invented = full_size_mask(redrawn * (1 - copied), canvas, size)
         if self.photo is None or not self._keeps_backdrop:
             uncovered = ImageChops.subtract(self.backdrop.hole(), full_size_mask(body, canvas, size))
+            if restored is not None:
+                uncovered = ImageChops.subtract(uncovered, restored)
             invented = ImageChops.add(invented, uncovered)
         return Picture(mark_generated(image), invented)
+
+    def _restored(self, shot: Shot) -> Image.Image | None:
+        """A mask of where the backdrop needs no painting out, since that piece of the person has not moved."""
+        cutouts = shot.plan and shot.plan.cutouts
+        if not (cutouts and self.origin and self.origin[0] is shot.outfit.sources[0].person):
+            return None
+        still, size = unmoved(shot, cutouts, self.origin[1]), self.backdrop.image.size
+        if not still.any():
+            return None
+        canvas = Window.over(shot.window.box.grown(CLEARANCE * shot.window.box.height).clipped(size), FILL_PIXELS)
+        return full_size_mask(reproject(still, shot.window, canvas), canvas, size)
 
     @property
     def _keeps_backdrop(self) -> bool:

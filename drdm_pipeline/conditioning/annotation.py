@@ -17,6 +17,7 @@ from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
 from .crowd import largest_person
 from .dresses import with_whole_dress
+from .loose_ends import with_loose_ends
 
 Annotate = Callable[[np.ndarray], AnnotatorOutput]  # of uint8 [height, width, 3], as a batch of one on the CPU
 
@@ -54,7 +55,8 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     body = largest_person(pixels, parsing)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
     pose = Pose(output.keypoints()[0].numpy())
-    parsing = with_whole_dress(pixels, parsing * body, BodyZones(pose, window.size))
+    zones = BodyZones(pose, window.size)
+    parsing = with_whole_dress(pixels, with_loose_ends(pixels, parsing * body, zones), zones)
     return Sighting(window, parsing, pose, float(output.evidence()))
 
 

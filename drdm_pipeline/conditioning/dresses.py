@@ -1,26 +1,16 @@
 """A dress is one part, but the annotator often cuts it in two at a belt or seam."""
 
-import cv2
 import numpy as np
 
 from ..people.joints import LEG_CHAINS
 from ..people.parts import Part
 from ..people.zones import BodyZones
+from .colours import colour_bins, histogram
 
 SAME_CLOTH = 0.6  # overlap of two colour histograms
-BINS = 16
-LAB_RANGES = ((0, 510), (64, 192), (64, 192))  # lightness varies with the light, so its bins are wide
 
 
-def _colours(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    lab = cv2.cvtColor(pixels[mask][None], cv2.COLOR_RGB2LAB)[0]
-    histogram = np.histogramdd(lab, BINS, LAB_RANGES)[0]
-    for axis in range(3):  # so that a colour on the edge of a bin meets its neighbour
-        histogram = 2 * histogram + np.roll(histogram, 1, axis) + np.roll(histogram, -1, axis)
-    return histogram / max(histogram.sum(), 1)
-
-
-def _is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
+def is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
     """Trousers part between the thighs, or go on down each shin; a skirt is one piece that ends across the legs."""
     if not any(zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS):
         return False
@@ -36,7 +26,8 @@ def _is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
 def with_whole_dress(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing` with a skirt counted as `UPPER` if it is of the same cloth as the top."""
     upper, lower = parsing == Part.UPPER, parsing == Part.LOWER
-    if not (upper.any() and lower.any() and _is_skirt(parsing, zones)):
+    if not (upper.any() and lower.any() and is_skirt(parsing, zones)):
         return parsing
-    overlap = np.minimum(_colours(pixels, upper), _colours(pixels, lower)).sum()
+    places = colour_bins(pixels)
+    overlap = np.minimum(histogram(places[upper]), histogram(places[lower])).sum()
     return np.where(lower, np.uint8(Part.UPPER), parsing) if overlap > SAME_CLOTH else parsing

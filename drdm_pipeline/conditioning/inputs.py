@@ -45,7 +45,7 @@ def condition(
 
     Args:
         motions: one a view, and `layout`, the target's part probabilities; without an aligner there are neither.
-        shares: [views, parts], how much of each part each view gives. By default there is one view.
+        shares: [views, height, width], how much of each pixel each view gives. By default there is one view.
         backdrop: [batch, 3, height, width] with nobody in it. By default, the view's own as far as it shows.
     """
     batch, _, height, width = views[0].image.shape
@@ -55,7 +55,7 @@ def condition(
 
     wanted = part_masks(layout.argmax(1))
     for index, (view, motion) in enumerate(zip(views, motions, strict=True)):
-        share = 1.0 if shares is None else (wanted * shares[index, :, None, None]).sum(1, keepdim=True)
+        share = 1.0 if shares is None else shares[index]
         warp = warp + share * warp_parts(view, motion, wanted)
     if backdrop is not None:
         warp = torch.lerp(warp, torch.cat([backdrop, torch.ones_like(warp[:, 3:])], 1), wanted[:, :1])

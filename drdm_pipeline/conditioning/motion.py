@@ -12,14 +12,24 @@ MENDABLE = (Part.UPPER, Part.LOWER, Part.LEGS, Part.ARMS)  # one spot of these l
 BORDER = 1.5  # pixels inside a part that may still be tinged by what is next to it
 
 
+class Cutouts(NamedTuple):
+    """What a puppet gives. Maps are [height, width] in the target's window."""
+
+    pieces: np.ndarray  # the `Piece` that is copied at each pixel, or `NOBODY`
+    points: np.ndarray  # [pieces, height, width], complex: where each piece lies in the source's window
+    patched: np.ndarray  # true where a piece was hidden, and is filled from beside
+
+
 class Moved(NamedTuple):
     layout: np.ndarray  # [height, width] of `Part` values
+    redrawn: np.ndarray  # the aligner's own, whose smooth outlines suit a garment that is fitted to another body
     motion: np.ndarray  # [parts, (x, y, visible), height, width]: where to read each part; the source spans -1..1
+    cutouts: Cutouts | None = None
 
     @classmethod
     def in_place(cls, parsing: np.ndarray) -> "Moved":
         x, y = (2 * pixel_centres(parsing.shape) / np.array(parsing.shape[::-1], np.float32) - 1).transpose(2, 0, 1)
-        return cls(parsing, np.broadcast_to(np.stack([x, y, np.ones_like(x)]), (NUM_PARTS, 3, *parsing.shape)))
+        return cls(parsing, parsing, np.broadcast_to(np.stack([x, y, np.ones_like(x)]), (NUM_PARTS, 3, *parsing.shape)))
 
     def for_layout(self, layout: np.ndarray) -> np.ndarray:
         """[(x, y, visible), height, width] of the part that `layout` has at each pixel."""

@@ -1,7 +1,8 @@
 """A person dressed as asked: whose each part is. Nothing here depends on the target pose."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,13 +10,18 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..formats.photos import ImageInput
-from ..people.framing import Size, Window
+from ..people.anatomy import facing, torso_length
+from ..people.framing import Box, Size, Window, body_box
 from ..people.masks import grown, is_any, spread
 from ..people.parts import NUM_PARTS, SKIN, Part
 from ..people.person import Person
+from ..people.pose import Pose
 from ..people.resampling import reproject_labels, whole
+from ..people.rig import Rig
 from ..people.zones import SEAT, WAIST, BodyZones
+from .backs import without_markings
 from .cover import closed
+from .cutting import Figure
 from .donors import Blend, Colour, Donor, Swatch
 from .dyeing import dyed
 from .layout import HAS_A_CUT
@@ -24,6 +30,8 @@ from .views import View, parsing_in, person_box, view_of
 
 FindDonor = Callable[[ImageInput | Person, Part], Person | Swatch]
 
+MOST_OVERHANG = 0.7  # torsos
+PROFILE = 0.15  # torsos between the shoulders, below which neither front nor back is in view
 LEAST_AREA = 0.012  # square torsos; less of a part is a slip of the parsing
 
 
@@ -35,6 +43,8 @@ class Source:
     window: Window
     device: torch.device
     is_dyed_copy: bool = False  # of the wearer, so it moves as they do
+    is_other_side: bool = False  # a guess at what the photo does not show
+    photo_box: Box | None = None  # in the window, if `person` is a copy that reaches past the photo
     view: View = field(init=False)
     parsing: np.ndarray = field(init=False)  # in the window, like `zones`
     zones: BodyZones = field(init=False)
@@ -47,6 +57,32 @@ class Source:
     @classmethod
     def framing(cls, person: Person, size: Size, device: torch.device) -> "Source":
         return cls(person, Window.around(person_box(person), person.image.size, size), device)
+
+    @cached_property
+    def figure(self) -> Figure:
+        rig = Rig(self.zones, self.photo_box or whole(self.person.image.size).seen_from(self.window).box)
+        return Figure(self.parsing, rig, is_other_side=self.is_other_side)
+
+    def faces_away_from(self, pose: Pose) -> bool:
+        """Whether `pose` shows the side of the body that this photo does not."""
+        own, wanted = facing(self.person.pose), facing(pose)
+        return own * wanted < 0 and min(abs(own), abs(wanted)) > PROFILE
+
+    @cached_property
+    def other_side(self) -> "Source":
+        if self.is_dyed_copy:
+            return self
+        copy = without_markings(self.person, self.window, self.zones)
+        return Source(*copy, self.device, is_other_side=True, photo_box=self.figure.rig.picture)
+
+    def room_for(self, pose: Pose, box: Box) -> Box:
+        """`box`, round a body in `pose`, with room for this person's hat, skirt or bag."""
+        if not self.parsing.any():
+            return box
+        own, outline = body_box(self.zones.pose), Box.of_mask(self.parsing > 0)
+        overhang = np.subtract(outline, own) * (-1, -1, 1, 1) / self.zones.torso
+        left, top, right, bottom = (overhang.clip(0, MOST_OVERHANG) * torso_length(pose)).tolist()
+        return Box(box.left - max(left, right), box.top - top, box.right + max(left, right), box.bottom + bottom)
 
     def area(self, part: Part, below: float = -np.inf) -> float:
         """How much of `part` shows below a depth, in square torsos."""
@@ -87,12 +123,23 @@ class Outfit:
     sources: list[Source]
     shares: np.ndarray  # [sources, parts]; each part's add up to 1
     cuts: dict[Part, int]  # the parts that take a donor's outline, and that donor, in the order they are put on
+    spares: list[Source] = field(default_factory=list)  # other photos of the wearer, for what this one hides
+    _features: list[Tensor] = field(default_factory=list, init=False)
+
+    def turned(self, away: Sequence[bool]) -> "Outfit":
+        """With the other side of each source that faces `away`, if it gives the top."""
+        sides = zip(self.sources, away, self.shares[:, Part.UPPER], strict=True)
+        return replace(self, sources=[each.other_side if turns and share else each for each, turns, share in sides])
 
     @property
     def changed_parts(self) -> list[Part]:
         return [part for part in Part if self.shares[0, part] < 1]
 
-    def encode(self, bsdb: nn.Module) -> list[Tensor]:
+    def encoded(self, bsdb: nn.Module) -> list[Tensor]:
+        self._features = self._features or self._encode(bsdb)
+        return self._features
+
+    def _encode(self, bsdb: nn.Module) -> list[Tensor]:
         """The BSDB's features, each part's from its own source, or between two sources' in a blend."""
         cutouts = torch.cat([source.view.cutouts() for source in self.sources])
         parts, ranked = np.arange(NUM_PARTS), np.argsort(-self.shares, axis=0)

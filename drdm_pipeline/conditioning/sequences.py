@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..formats.files import suffix_of
 from ..formats.frames import MAX_FRAMES
 from ..formats.poses import POSE_SUFFIXES, load_poses
-from ..people.framing import Box, Size, body_box, canvas_box, fit_pose
+from ..people.framing import Box, Size, body_box
 from ..people.pose import Pose
 from .reader import PoseInput, Reader, usable
 
@@ -18,8 +18,8 @@ FRAMES_BETWEEN = 16  # from the person's own pose to a single other one
 STILL_ROOM = 1.4  # the window follows the person only if they range over more than this times their size
 
 
-def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size, person: int) -> list[Pose]:
-    """Every pose given, with all frames of each pose file, fitted into a result of `size`."""
+def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, person: int) -> list[Pose]:
+    """Every pose given, with all frames of each pose file."""
     found: list[Pose] = []
     for source in poses if isinstance(poses, list | tuple) else [poses]:
         if isinstance(source, str | PathLike) and suffix_of(source) in POSE_SUFFIXES:
@@ -28,10 +28,7 @@ def key_poses(poses: PoseInput | Sequence[PoseInput], reader: Reader, size: Size
             found.append(reader.pose(source, person=person))  # type: ignore[arg-type]
     if not found:
         raise InputError("a sequence needs at least one pose")
-    # Poses without a canvas share one, or the person would jump about.
-    loose = [pose for pose in found if pose.canvas is None]
-    shared = canvas_box(*loose) if loose else None
-    return [fit_pose(pose, size, None if pose.canvas else shared) for pose in found]
+    return found
 
 
 def frames_through(keys: Sequence[Pose], count: int) -> list[Pose]:

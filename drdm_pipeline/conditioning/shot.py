@@ -10,17 +10,21 @@ from torch import Tensor
 
 from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
-from ..people.framing import Window
+from ..people.framing import Size, Window
 from ..people.masks import grown, is_any, spread
-from ..people.parts import Part
+from ..people.parts import GARMENTS, Part
 from ..people.pose import Pose
+from ..people.resampling import whole
+from ..people.rig import Rig
 from ..people.zones import BodyZones
 from .cover import closed, covered_after_moving
+from .cutting import NOBODY
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
-from .motion import MENDABLE, Moved, mend
+from .motion import MENDABLE, Cutouts, Moved, mend
 from .outfit import Outfit, Source
-from .rigid import with_rigid_pieces
+from .puppetry import with_puppet
+from .viewpoints import shares_by_sight
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
 
@@ -32,6 +36,8 @@ FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its
 
 
 class Trace(NamedTuple):
+    source: Source
+    share: np.ndarray  # [height, width]: how much of each pixel it gives
     motion: np.ndarray  # [(x, y, visible), height, width]: where each pixel of the layout is read in one source
     patched: np.ndarray  # [height, width]: true where that is a stand-in for a spot that the source hides
 
@@ -41,17 +47,19 @@ class Plan(NamedTuple):
 
     layout: np.ndarray  # of `Part` values
     redrawn: np.ndarray  # false where the photo's own pixels stay
-    traces: list[Trace]  # one a source
+    traces: list[Trace]  # one a source, then one a spare
+    cutouts: Cutouts | None  # of the wearer, where nothing replaces them
 
 
 class Shot(NamedTuple):
     outfit: Outfit
     window: Window
     conditioning: Conditioning
+    parts: list[Tensor]  # the BSDB's features
     plan: Plan | None = None  # it takes an aligner
 
 
-def _moved(source: Source, keypoints: Tensor, zones: BodyZones, bsdb: BSDB) -> Moved:
+def _moved(source: Source, keypoints: Tensor, rig: Rig, bsdb: BSDB) -> Moved:
     with fast_products(source.device):
         alignment = bsdb.align(source.view.masks, source.view.keypoints, keypoints)
     chances = alignment.layout_logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
@@ -59,8 +67,7 @@ def _moved(source: Source, keypoints: Tensor, zones: BodyZones, bsdb: BSDB) -> M
     motion = F.interpolate(alignment.motion[0], layout.shape, mode="bilinear")
     motion[:, 2].sigmoid_()
     motion = torch.cat([torch.zeros_like(motion[:1]), motion])  # the backdrop has none
-    moved = with_rigid_pieces(Moved(layout, motion.cpu().numpy()), source.parsing, source.zones, zones)
-    return moved._replace(layout=with_whole_limbs(moved.layout, zones))
+    return with_puppet(with_whole_limbs(layout, rig.zones), motion.cpu().numpy(), source.figure, rig)
 
 
 def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
@@ -78,7 +85,26 @@ def _trace(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray
             mend(motion, wanted, offered & ~strands)
         elif moved.layout is source.parsing:  # a face has no spare pixels, but its rim can be cleaned
             mend(motion, wanted & offered, offered)
-    return Trace(motion, np.abs(motion - aimed).max(0) > PATCH_DISTANCE)
+    patched = np.abs(motion - aimed).max(0) > PATCH_DISTANCE
+    if moved.cutouts is not None:
+        patched |= moved.cutouts.patched
+    if source.is_other_side:
+        motion[2, is_any(layout, GARMENTS)] = 1  # real cloth from the wrong side looks better than a painted guess
+        patched[:] = True
+    return Trace(source, shares[layout], motion, patched)
+
+
+def _with_spares(own: Trace, spares: list[Trace], layout: np.ndarray) -> list[Trace]:
+    """The wearer's share of each pixel goes to the photo that shows it best."""
+
+    def sight(trace: Trace) -> np.ndarray:
+        landing = (trace.motion[:2].transpose(1, 2, 0) + 1) * np.array(layout.shape[::-1], np.float32) / 2
+        on_part = cv2.remap(trace.source.parsing, landing - 0.5, None, cv2.INTER_NEAREST) == layout
+        return trace.motion[2] * (on_part & ~trace.patched)
+
+    traces = [own, *spares]
+    shares = shares_by_sight([sight(trace) for trace in traces])
+    return [trace._replace(share=share * own.share) for trace, share in zip(traces, shares, strict=True)]
 
 
 def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
@@ -94,21 +120,34 @@ def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[
     return layout, redrawn | (grown(redrawn, FRINGE) & (layout == Part.BACKGROUND))
 
 
-def set_up(outfit: Outfit, window: Window, pose: Pose, backdrop: Tensor, bsdb: BSDB, *, keeps_pose: bool) -> Shot:
-    """Lay out `outfit` in `pose`, which is in the result's pixels. `backdrop` is the empty scene through `window`."""
-    wearer, views = outfit.sources[0], [source.view for source in outfit.sources]
+def _conditioning(plan: Plan, keypoints: Tensor, backdrop: Tensor) -> Conditioning:
+    device, views = keypoints.device, [trace.source.view for trace in plan.traces]
+    motions = [Motion(*torch.tensor(trace.motion, device=device)[None].split([2, 1], 1)) for trace in plan.traces]
+    shares = torch.tensor(np.stack([trace.share for trace in plan.traces]), device=device)
+    return condition(views, keypoints, motions, _soft(plan.layout, device), shares=shares, backdrop=backdrop)
+
+
+def set_up(
+    outfit: Outfit, window: Window, pose: Pose, size: Size, backdrop: Tensor, bsdb: BSDB, *, keeps_pose: bool
+) -> Shot:
+    """Lay out `outfit` in `pose`, in the pixels of a result of `size`. `backdrop` is the scene through `window`."""
+    wearer, parts = outfit.sources[0], outfit.encoded(bsdb)
     keypoints = keypoints_tensor(pose, window, wearer.device)
     if not bsdb.config.use_aligner:
-        return Shot(outfit, window, condition(views, keypoints))
+        return Shot(outfit, window, condition([wearer.view], keypoints), parts)
 
     zones = BodyZones(window.view(pose), window.size)
-    own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, zones, bsdb)
-    moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, zones, bsdb) for each in outfit.sources[1:])]
+    rig = Rig(zones, whole(size).seen_from(window).box)
+    own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, rig, bsdb)
+    moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
     layout, redrawn = own.layout, np.ones(own.layout.shape, bool)
     if not keeps_pose:
-        layout = closed(layout, covered_after_moving(wearer.parsing, wearer.zones, zones), zones)
+        covered = covered_after_moving(wearer.parsing, wearer.zones, zones)
+        if own.cutouts is not None and not wearer.is_other_side:
+            covered &= own.cutouts.pieces == NOBODY  # skin that is copied from the same spot is bare in the photo too
+        layout = closed(layout, covered, zones)
     for part, donor in outfit.cuts.items():
-        layout = with_part(layout, moved[donor].layout, part, zones)
+        layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
 
@@ -116,7 +155,16 @@ def set_up(outfit: Outfit, window: Window, pose: Pose, backdrop: Tensor, bsdb: B
         _trace(source, each, layout, redrawn, shares)
         for source, each, shares in zip(outfit.sources, moved, outfit.shares, strict=True)
     ]
-    motions = [Motion(*torch.tensor(trace.motion, device=wearer.device)[None].split([2, 1], 1)) for trace in traces]
-    shares = torch.tensor(outfit.shares, device=wearer.device)
-    conditioning = condition(views, keypoints, motions, _soft(layout, wearer.device), shares=shares, backdrop=backdrop)
-    return Shot(outfit, window, conditioning, Plan(layout, redrawn, traces))
+    if outfit.spares and not keeps_pose:
+        spares = [
+            _trace(spare, _moved(spare, keypoints, rig, bsdb), layout, redrawn, outfit.shares[0])
+            for spare in outfit.spares
+        ]
+        traces[0], *spares = _with_spares(traces[0], spares, layout)
+        traces += spares
+    cutouts = own.cutouts
+    if cutouts is not None:
+        kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
+        cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
+    plan = Plan(layout, redrawn, traces, cutouts)
+    return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, plan)

@@ -25,6 +25,7 @@ _HEAD_RULERS = {
     (Joint.NOSE, Joint.RIGHT_EAR): 0.22,
     (Joint.NOSE, Joint.LEFT_EAR): 0.22,
 }
+FEWEST_RULERS = 4
 DOWN = np.array([0.0, 1.0], np.float32)
 
 
@@ -56,6 +57,28 @@ def torso_length(pose: Pose) -> float:
         if estimates:
             return float(np.percentile(estimates, 70))  # foreshortening only ever makes a bone look shorter
     return float(np.ptp(pose.points[pose.seen], axis=0).max()) if pose.seen.any() else 0.0
+
+
+def size_ratio(first: Pose, second: Pose) -> float:
+    """How much larger the first body is, by the bones that both show, so that their builds need not be typical."""
+    bones = [bone for bone in _RULERS if bone != SHOULDERS and (first.seen & second.seen)[list(bone)].all()]
+    lengths = np.array(
+        [[np.linalg.norm(np.subtract(*pose.points[list(bone)])) for pose in (first, second)] for bone in bones]
+    )
+    if len(bones) < FEWEST_RULERS:
+        return max(torso_length(first), 1.0) / max(torso_length(second), 1.0)
+    # Bones that point at the camera in one pose give ratios far from the rest.
+    ratios = (lengths[:, 0] + 1e-3) / (lengths[:, 1] + 1e-3)
+    typical = np.abs(np.log(ratios / np.median(ratios))).argsort()[: (2 * len(bones) + 2) // 3]
+    return float((lengths[typical, 0].sum() + 1e-3) / (lengths[typical, 1].sum() + 1e-3))
+
+
+def facing(pose: Pose) -> float:
+    """The shoulders' width in torsos: negative from behind, and 0 in profile or if they are not seen."""
+    if not pose.seen[list(SHOULDERS)].all():
+        return 0.0
+    width = float(np.linalg.norm(np.subtract(*pose.points[list(SHOULDERS)]))) / max(torso_length(pose), 1e-6)
+    return -width if from_behind(pose) else width
 
 
 def completed(pose: Pose) -> Pose:
@@ -94,3 +117,12 @@ def head_centre(pose: Pose) -> np.ndarray:
     if not seen:
         return completed(pose).points[Joint.NECK] - DOWN * NECK_TO_HEAD * torso_length(pose)
     return (pose.points[seen].min(0) + pose.points[seen].max(0)) / 2
+
+
+def head_turn(pose: Pose) -> float | None:
+    """Which way a face points: 0 ahead, about -1 or 1 in profile, None from behind."""
+    ears = centre_of(pose, (Joint.RIGHT_EAR, Joint.LEFT_EAR))
+    if not pose.seen[Joint.NOSE] or ears is None:
+        return 0.0 if pose.seen[[Joint.RIGHT_EYE, Joint.LEFT_EYE]].all() else None
+    span = np.ptp(pose.points[[joint for joint in HEAD if pose.seen[joint]], 0])
+    return float((pose.points[Joint.NOSE, 0] - ears[0]) / max(span, 1))

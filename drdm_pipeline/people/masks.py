@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+LARGEST_KERNEL = 8  # as a radius; past it, a distance transform is quicker than a dilation
+
 
 def pixel_centres(shape: tuple[int, ...]) -> np.ndarray:
     """float32 [height, width, (x, y)]"""
@@ -17,22 +19,41 @@ def is_any(labels: np.ndarray, wanted: Iterable[int]) -> np.ndarray:
     return table[labels]
 
 
+def ramp(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
+    """0 up to the first limit, 1 from the second."""
+    return ((values - limits[0]) / (limits[1] - limits[0])).clip(0, 1)
+
+
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance from the nearest one in `mask`."""
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
 def grown(mask: np.ndarray, radius: float) -> np.ndarray:
-    return distance_to(mask) <= radius
+    if radius > LARGEST_KERNEL:
+        return distance_to(mask) <= radius
+    steps = np.arange(-int(radius), int(radius) + 1)
+    return cv2.dilate(mask.astype(np.uint8), (np.hypot(steps, steps[:, None]) <= radius).astype(np.uint8)) > 0
 
 
 def shrunk(mask: np.ndarray, radius: float) -> np.ndarray:
     return ~grown(~mask, radius)
 
 
+def bridged(mask: np.ndarray, radius: float) -> np.ndarray:
+    """`mask` with the cracks and notches filled that a disc of `radius` cannot enter."""
+    return mask | shrunk(grown(mask, radius), radius)
+
+
 def softened(mask: np.ndarray, sigma: float) -> np.ndarray:
     """A mask or weight map blurred, as float32."""
     return cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)
+
+
+def smoothed(labels: np.ndarray, sigma: float) -> np.ndarray:
+    """A label map with its borders rounded off."""
+    present = np.flatnonzero(np.bincount(labels.ravel())).astype(labels.dtype)
+    return present[softened(labels[..., None] == present, sigma).reshape(*labels.shape, -1).argmax(2)]
 
 
 def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -43,6 +64,29 @@ def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
         (~known).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
     return values[known][nearest - 1]  # OpenCV numbers the known pixels in reading order
+
+
+def smooth_fill(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """float32 [height, width, channels], continued smoothly from the `known` pixels (push-pull interpolation)."""
+    weight: np.ndarray = known.astype(np.float32)
+    pyramid = [(values * weight[..., None], weight)]
+    while max(pyramid[-1][1].shape) > 1:
+        total, weight = pyramid[-1]
+        pyramid.append((cv2.pyrDown(total), cv2.pyrDown(weight)))
+    total, weight = pyramid.pop()
+    filled = total / max(float(weight.item()), 1e-12)
+    for total, weight in reversed(pyramid):
+        coarse = cv2.resize(filled, weight.shape[::-1])
+        filled = total + coarse * (1 - weight[..., None])
+    return filled
+
+
+def hull(mask: np.ndarray) -> np.ndarray:
+    """The smallest convex shape that holds `mask`."""
+    filled = np.zeros(mask.shape, np.uint8)
+    if mask.any():
+        cv2.fillConvexPoly(filled, cv2.convexHull(cv2.findNonZero(mask.astype(np.uint8))), 1)
+    return filled > 0
 
 
 def pieces(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

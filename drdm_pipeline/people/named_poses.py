@@ -10,8 +10,8 @@ from .joints import ARM_CHAINS, LEG_CHAINS, NUM_JOINTS, Joint
 from .pose import Pose
 
 CANVAS = (528, 768)
-TORSO = 184.0  # pixels; raised hands and a wide stance both stay on the canvas
-FLOOR = 712.0  # where the lower ankle lies
+TORSO = 178.0  # pixels; raised hands and a wide stance both stay on the canvas
+FLOOR = 696.0  # where the lower ankle lies
 
 # Each limb's two angles in degrees: 0 hangs down, 90 points away from the body, negative crosses it.
 Limb = tuple[float, float]
@@ -66,4 +66,4 @@ def named_pose(name: str) -> Pose:
         points[knee] = points[hip] + anatomy.THIGH * _heading(stance.legs[index][0], side)
         points[ankle] = points[knee] + anatomy.SHIN * stance.shins[index] * _heading(stance.legs[index][1], side)
     points = points * TORSO + (CANVAS[0] / 2, FLOOR - points[:, 1].max() * TORSO)
-    return Pose(np.column_stack([points, np.ones(NUM_JOINTS)]), CANVAS)
+    return Pose(np.column_stack([points, np.ones(NUM_JOINTS)]), CANVAS, is_ready_made=True)

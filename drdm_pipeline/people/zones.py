@@ -23,7 +23,8 @@ class BodyZones:
     def __init__(self, pose: Pose, size: Size) -> None:
         self.pose, self.size = pose, size
         self.torso = max(torso_length(pose), 1.0)
-        self.points = completed(pose).points
+        self.completed = completed(pose)
+        self.points = self.completed.points
         self.neck, self.hips = self.points[Joint.NECK], self.points[list(HIPS)].mean(0)
 
     def strokes(self, radius: float, *lines: list[np.ndarray], filled: bool = False) -> np.ndarray:
@@ -69,6 +70,11 @@ class BodyZones:
         return body | (self._straps & ~neckline & ~self.head)
 
     @cached_property
+    def chest(self) -> np.ndarray:
+        """Between the shoulders and hips, where no upper arm lies in front."""
+        return self.strokes(0, list(self._trunk_corners(inset=0.06)), filled=True)
+
+    @cached_property
     def yoke(self) -> np.ndarray:
         """The slopes from the neck to the shoulders, and the chest between them."""
         nape = self.neck - direction(self.hips - self.neck) * 0.13 * self.torso
@@ -98,8 +104,7 @@ class BodyZones:
     def arms_in_front(self) -> np.ndarray:
         """Where an arm can show. Forearms and hands may cross the chest; an upper arm stays beside it."""
         forearms = [list(self.points[[elbow, wrist]]) for _, elbow, wrist in ARM_CHAINS]
-        chest = self.strokes(0, list(self._trunk_corners(inset=0.06)), filled=True)
-        return self.strokes(0.11, *forearms) | self.hands | (self.arms() & ~chest & ~self._straps)
+        return self.strokes(0.11, *forearms) | self.hands | (self.arms() & ~self.chest & ~self._straps)
 
     def arms(self, radius: float = ARM_RADIUS) -> np.ndarray:
         """From shoulders to fingertips."""

@@ -1,6 +1,7 @@
 """What the page can ask for. Each action takes the visitor's sitting and returns what goes back to the browser."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PIL import Image
@@ -14,9 +15,9 @@ from ..formats.photos import read_photo, write_picture
 from ..formats.previews import cut_out, shrunk_picture, tint
 from ..people.framing import fit_pose
 from ..people.parts import Part
+from ..people.placing import in_place_of
 from ..people.pose import Pose
 from .data_urls import download, picture_url
-from .posing import in_place_of
 from .recipe import MAX_SEED, SLOT_LABELS, Choice, Joints, SlotName, Upload
 from .sitting import Sitting
 from .snippets import PARSING_FILE, PICTURE_FILE, POSE_FILE
@@ -75,7 +76,8 @@ def show_parts(sitting: Sitting) -> Reply:
 
 @action
 def preset_pose(sitting: Sitting, name: str) -> Reply:
-    return _joints(_in_photo_pixels(in_place_of(Pose.named(name), sitting.annotated), sitting))
+    own = replace(sitting.annotated.pose, canvas=sitting.annotated.image.size)
+    return _joints(_in_photo_pixels(in_place_of([Pose.named(name)], own)[0], sitting))
 
 
 @action

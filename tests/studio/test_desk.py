@@ -10,15 +10,15 @@ import pytest
 from PIL import Image
 from studio.driver import content_at, picture_at
 
-from drdm_pipeline import Joint, Part, Person, Pose
+from drdm_pipeline import Joint, Part, Pose
 from drdm_pipeline.cli import main
 from drdm_pipeline.formats.previews import Stroke, brushed, cut_out
 from drdm_pipeline.people.anatomy import torso_length
 from drdm_pipeline.people.named_poses import POSE_NAMES
+from drdm_pipeline.people.placing import in_place_of
 from drdm_pipeline.studio.desk import Desk
 from drdm_pipeline.studio.engine import Engine
 from drdm_pipeline.studio.main_thread import MainThread
-from drdm_pipeline.studio.posing import in_place_of
 from drdm_pipeline.studio.snippets import ModelOptions
 from drdm_pipeline.studio.uploads import MAX_REMEMBERED, Uploads
 
@@ -131,12 +131,12 @@ def test_the_main_thread_does_the_work_and_releases_callers_when_it_stops():
 
 @pytest.mark.parametrize("name", POSE_NAMES)
 def test_a_preset_keeps_the_photos_framing(me, name):
-    standing = in_place_of(Pose.named(name), me)
+    standing = in_place_of([Pose.named(name)], me.pose)[0]
     assert standing.seen.all()
     assert standing.points[:, 1].max() == pytest.approx(me.pose.points[:, 1].max(), abs=1)
 
     above_knees = Pose(me.pose.keypoints * (me.pose.points[:, 1:] < 450), (528, 450))
-    half = in_place_of(Pose.named(name), Person(me.image.crop((0, 0, 528, 450)), me.parsing[:450], above_knees))
+    half = in_place_of([Pose.named(name)], Pose(above_knees.keypoints, (528, 450)))[0]
     assert half.seen[[Joint.NOSE, Joint.LEFT_WRIST, Joint.RIGHT_WRIST]].all() and not half.seen[Joint.LEFT_ANKLE]
     assert 0.75 < torso_length(half) / torso_length(me.pose) < 1.1
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ...conditioning.shot import Shot
 from ...people.parts import NUM_PARTS
@@ -23,7 +22,7 @@ def _without_detail(shot: Shot) -> Shot:
     assert shot.plan is not None
     hidden = np.array([1, 1, 0], np.float32)[:, None, None]
     traces = [trace._replace(motion=trace.motion * hidden) for trace in shot.plan.traces]
-    return shot._replace(plan=shot.plan._replace(traces=traces))
+    return shot._replace(plan=shot.plan._replace(traces=traces, cutouts=None))
 
 
 def _uncomposed(shot: Shot) -> Shot:
@@ -67,15 +66,12 @@ class _Wrapper:
 
 
 class _AblatedSubject(_Wrapper):
-    @property
-    def parts(self) -> list[Tensor]:
-        if not self._ablation.blank_parts:
-            return self._inner.parts
-        image = self._inner.outfit.sources[0].view.image
-        return self._inner.bsdb(image.new_zeros(1, NUM_PARTS, 4, *image.shape[2:]))
-
     def shot(self, *args: Any, **options: Any) -> Shot:
-        return self._ablation.change(self._inner.shot(*args, **options))
+        shot = self._inner.shot(*args, **options)
+        if self._ablation.blank_parts:
+            image = shot.outfit.sources[0].view.image
+            shot = shot._replace(parts=self._inner.bsdb(image.new_zeros(1, NUM_PARTS, 4, *image.shape[2:])))
+        return self._ablation.change(shot)
 
 
 class _AblatedStage(_Wrapper):

@@ -1,0 +1,91 @@
+"""Moving a person as a flat puppet wherever that is true to the pose, so that they keep their own outline.
+
+The aligner, which redraws every outline, is left with what turns, and with what the photo hides.
+"""
+
+import numpy as np
+
+from ..people.anatomy import from_behind
+from ..people.masks import bridged, grown, hull, is_any, smoothed, specks, spread
+from ..people.parts import Part
+from ..people.rig import ARMS, CHAINS, LEGS, Piece, Puppet, Rig
+from .cutting import NOBODY, Figure, cut
+from .motion import MENDABLE, Cutouts, Moved, mend
+from .sightlines import Sight, look_up, of_piece
+
+SPECK = 0.015  # square torsos
+CRACK = 0.1  # torsos, as a radius
+SEAM_WIDTH, SEAM_SMOOTHING = 1.5, 1.3  # pixels
+
+
+def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target: Rig) -> tuple[np.ndarray, ...]:
+    """The layout; the piece whose flow each pixel follows; and where that piece is copied rather than guessed."""
+    zones, layout = target.zones, np.zeros_like(guess)
+    follows, copied = np.full_like(layout, NOBODY), np.zeros(layout.shape, bool)
+    beneath, doubtful, forearms = np.zeros((3, *layout.shape), bool)
+    for piece, (parts, shown, _, any_hidden, hidden, unknown, stretch) in zip(Piece, sights, strict=True):
+        doubtful |= any_hidden | (unknown & (claims == piece))
+        if piece == Piece.HEAD:
+            shown, hidden = shown & ~forearms, hidden & (zones.head | zones.throat)
+        elif piece in ARMS and from_behind(zones.pose):  # arms that reach across the body are then behind it
+            shown = shown & ((layout == Part.BACKGROUND) | grown(claims == piece, SEAM_WIDTH))
+        guessed = (claims == piece) & (hidden | unknown)
+        layout = np.where(shown, parts, np.where(guessed, guess, layout))
+        follows[guessed] = NOBODY
+        follows[shown | (guessed & hidden & is_any(guess, MENDABLE))] = piece
+        copied = shown | (copied & ~guessed)
+        if piece in ARMS:
+            forearms |= shown & (stretch > 0)
+        elif piece != Piece.HEAD:
+            beneath |= (hidden | unknown) & (
+                zones.strokes(0.12, list(zones.points[list(CHAINS[piece])])) if piece in LEGS else zones.trunk
+            )
+
+    # Where the aligner has hair or an arm and the puppet has not, the body under them shows.
+    body = (layout != Part.BACKGROUND) & (layout != Part.HAIR)
+    beneath |= doubtful & (zones.core | zones.yoke | zones.throat)
+    cracks = doubtful & bridged(layout != Part.BACKGROUND, CRACK * target.torso)
+    torso = body & ~is_any(follows, ARMS)
+    stack = np.dstack([layout, follows])
+    for gaps, filling in ((beneath & hull(torso), torso), (cracks, body)):
+        gaps &= (stack[..., 0] == Part.BACKGROUND) & (guess != Part.BACKGROUND)
+        if gaps.any():
+            stack[gaps] = spread(stack, filling)[gaps]
+    return stack[..., 0].copy(), stack[..., 1].copy(), copied
+
+
+def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: Rig) -> Moved:
+    """The aligner's layout and motion, with the source's pieces laid over them wherever they can be."""
+    puppet = Puppet(figure.rig, target)
+    if puppet.side < 0 and not figure.is_other_side:
+        return Moved(guess, guess, motion)
+    flows = puppet.flows()
+    points, claims = np.stack([flow.points for flow in flows]), cut(guess, target)
+    if puppet.side < 0:
+        claims[guess == Part.FACE] = Piece.HEAD  # a neckline differs from front to back
+    sights = [look_up(figure, piece, flow, points, claims, target) for piece, flow in zip(Piece, flows, strict=True)]
+    layout, follows, copied = _stacked(sights, guess, claims, target)
+
+    # An edge that was cut, or that meets a guess, is ragged and tinged by what lay beside it.
+    rough, body = layout, layout != Part.BACKGROUND
+    seams = grown(body & ~copied, SEAM_WIDTH)
+    for piece, sight in zip(Piece, sights, strict=True):
+        seams |= grown(sight.hidden | sight.unknown | (sight.empty & body), SEAM_WIDTH) & grown(
+            follows == piece, SEAM_WIDTH
+        )
+    holes = specks(~body, SPECK * target.torso**2) & (guess != Part.BACKGROUND)
+    strays = specks(body, SPECK * target.torso**2)
+    touching = grown(seams, 2)
+    layout = np.where(holes & touching, spread(layout, body), layout * ~(strays & touching))
+    layout = np.where(seams, smoothed(layout, SEAM_SMOOTHING), layout)
+    follows = np.where(layout == Part.BACKGROUND, NOBODY, spread(follows, body & (layout == rough)))
+    whole = copied & ~seams & (layout == rough)
+
+    followed, landing = follows != NOBODY, of_piece(points, follows)
+    width, height = figure.rig.zones.size
+    own = np.stack([2 * landing.real / width - 1, 2 * landing.imag / height - 1, np.ones_like(landing.real)])
+    # At the trunk's side, the sleeve that hid it serves as its cloth.
+    behind_sleeve = (follows == Piece.TRUNK) & ~copied & (layout == Part.UPPER) & target.zones.core
+    mend(own, behind_sleeve, (figure.parsing == Part.UPPER) & (figure.owners == Piece.TRUNK))
+    cutouts = Cutouts(np.where(whole, follows, NOBODY), points, followed & ~copied)
+    return Moved(layout, guess, np.where(followed, own, motion), cutouts)

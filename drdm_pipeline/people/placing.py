@@ -1,0 +1,54 @@
+"""Where in the result a pose goes."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from .anatomy import completed, size_ratio, torso_length
+from .framing import Box, body_box, canvas_box, fit_pose, within
+from .joints import LEG_CHAINS, Joint
+from .pose import Pose
+
+ANKLES = [ankle for _, _, ankle in LEG_CHAINS]
+SHRINKING = np.linspace(1, 0.6, 21)  # tried in turn, until raised or spread arms fit
+OVERHANG = 0.05  # torsos by which a body's box, which is generous, may leave the picture
+
+
+def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
+    """Full-length `poses` at one size, in the place of `own` on its canvas. A half-length photo stays half-length."""
+    assert own.canvas is not None
+    width, height = size = own.canvas
+    neck_x, neck_y = completed(own).points[Joint.NECK]
+
+    def put(pose: Pose, shrinking: float) -> Pose:
+        full_scale = size_ratio(own, pose)
+        # What stays put as the pose shrinks: the floor, or the picture's lower edge where that cuts the body.
+        if own.seen[ANKLES].any():
+            level, level_in_pose = own.points[ANKLES, 1].max(), pose.points[ANKLES, 1].max()
+        else:
+            level, level_in_pose = height, pose.points[Joint.NECK, 1] + (height - neck_y) / full_scale
+        scale = full_scale * shrinking
+        return pose.placed(scale, (neck_x - scale * pose.points[Joint.NECK, 0], level - scale * level_in_pose), size)
+
+    for shrinking in SHRINKING:
+        standing = [put(pose, shrinking) for pose in poses]
+        room = reduce(Box.union, map(body_box, standing)).grown(-OVERHANG * torso_length(standing[0]))
+        if room.top >= 0 and room.width <= width:
+            break
+    standing = [pose.placed(1, (max(0, -room.left) - max(0, room.right - width), 0), size) for pose in standing]
+    return [Pose(pose.keypoints * within(pose, Box(0, 0, *size))[:, None], size) for pose in standing]
+
+
+def placed(poses: Sequence[Pose], own: Pose) -> list[Pose]:
+    """`poses` in a result where the person now has the pose `own`, whose canvas is that result.
+
+    Each keeps its framing, except that a person seen to the feet takes a ready-made pose where they stand.
+    """
+    assert own.canvas is not None
+    if own.seen[ANKLES].any() and all(pose.is_ready_made and pose.seen[[Joint.NECK, *ANKLES]].all() for pose in poses):
+        return in_place_of(poses, own)
+    # Poses without a canvas share one, or the person would jump about.
+    loose = [pose for pose in poses if pose.canvas is None]
+    shared = canvas_box(*loose) if loose else None
+    return [fit_pose(pose, own.canvas, None if pose.canvas else shared) for pose in poses]

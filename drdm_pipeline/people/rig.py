@@ -1,0 +1,233 @@
+"""A body as a flat puppet: where each piece of it in one pose came from in another.
+
+Points are complex numbers, x + iy in pixels, and lengths are in torsos. Maps are [height, width].
+"""
+
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .anatomy import HAND, from_behind, head_centre, head_turn, size_ratio
+from .framing import Box, within
+from .joints import ARM_CHAINS, HEAD, LEG_CHAINS, SHOULDERS
+from .masks import ramp
+from .zones import BodyZones
+
+
+class Piece(IntEnum):
+    """From back to front. A skirt or the tails of a coat belong to the trunk."""
+
+    RIGHT_LEG = 0
+    LEFT_LEG = 1
+    TRUNK = 2
+    RIGHT_ARM = 3
+    LEFT_ARM = 4
+    HEAD = 5
+
+
+LEGS, ARMS = (Piece.RIGHT_LEG, Piece.LEFT_LEG), (Piece.RIGHT_ARM, Piece.LEFT_ARM)
+CHAINS = dict(zip((*LEGS, *ARMS), (*LEG_CHAINS, *ARM_CHAINS), strict=True))
+
+# Along a limb, where its root, middle and end joints begin and finish bending.
+BENDS = ((-0.02, 0.3), (-0.12, 0.12), (-0.06, 0.04))
+SHARPEST_BEND = 0.9  # radians; past this a flat joint folds over itself
+MOST_FORESHORTENING = 1.5
+MOST_STRETCH = 2.0  # away from a joint, the blend of two bones sweeps across the whole photo
+MOST_BODY_TURN, DEPTH = 1.45, 0.3  # the ratio between the trunk's widths; and its width in profile
+TRUNK_STIFFNESS = 0.6  # added to both widths, so that the trunk keeps its own more than it takes the pose's
+SKIRT_WIDTH, SKIRT_BEND = 0.9, (0.9, 1.7)
+SURE_GUESS = 0.15  # radians within which a joint that was only guessed may be followed
+# In units of `head_turn`. A real face that looks a little aside is better than one bent to look the right way.
+MOST_HEAD_TURN, MIRROR_GAIN = 1.15, 0.7
+MOST_HEAD_TILT = 0.35  # radians
+NECK_BEND = (0.24, 0.5)  # below the head's centre
+
+
+class Flow(NamedTuple):
+    points: np.ndarray  # where each pixel of the target lies in the source, if it belongs to this piece
+    trusted: np.ndarray  # false where the piece turns too far out of the picture's plane to be copied
+    stage: np.ndarray  # how many of its joints lie above each pixel
+
+
+def _unit(vector: complex) -> complex:
+    return vector / abs(vector) if abs(vector) > 1e-6 else 1j
+
+
+def _dot(points: np.ndarray, vector: complex) -> np.ndarray:
+    return points.real * np.float32(vector.real) + points.imag * np.float32(vector.imag)
+
+
+def _angle(first: complex, second: complex) -> float:
+    return float(np.angle(_unit(first) / _unit(second)))
+
+
+def _mixed(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return first + (second - first) * weight
+
+
+class Frame(NamedTuple):
+    origin: complex
+    along: complex
+    across: complex
+
+    @classmethod
+    def of_bone(cls, origin: complex, along: complex, width: float) -> "Frame":
+        return cls(origin, along if abs(along) > 1e-3 else 1e-3j, -1j * _unit(along) * width)
+
+    def onto(self, other: "Frame", points: np.ndarray) -> np.ndarray:
+        """`points` under the affine map that takes this frame to `other`."""
+        area = (self.along.conjugate() * self.across).imag
+        offsets = points - np.complex64(self.origin)
+        along, across = _dot(offsets, -1j * self.across / area), _dot(offsets, 1j * self.along / area)
+        return np.complex64(other.origin) + along * np.complex64(other.along) + across * np.complex64(other.across)
+
+
+class Rig:
+    """`picture` is the part of the zones' pixels that the photo or result covers."""
+
+    def __init__(self, zones: BodyZones, picture: Box) -> None:
+        self.zones, self.picture, self.torso = zones, picture, zones.torso
+        self.joints = [complex(*point) for point in zones.points]
+        self.neck, self.hips, self.head = (complex(*each) for each in (zones.neck, zones.hips, head_centre(zones.pose)))
+        spine = self.hips - self.neck
+        self.spine = _unit(spine) * max(abs(spine), 0.1 * self.torso)
+        right, left = (self.joints[joint] for joint in SHOULDERS)
+        # Their width as the real part and their slope as the imaginary, as if the spine were upright.
+        shoulders = (left - right) * (-1 if from_behind(zones.pose) else 1) / (-1j * _unit(spine))
+        self.shoulders = complex(max(shoulders.real, 0), shoulders.imag)
+
+    def trunk(self, torso: float, side: int) -> Frame:
+        return Frame(self.neck, self.spine, -1j * side * _unit(self.spine) * (self.shoulders + TRUNK_STIFFNESS * torso))
+
+    def skirt(self, torso: float, side: int) -> Frame:
+        """It hangs between the knees, and widens as they part."""
+        right, left = (self.limb(leg)[1] for leg in LEGS)
+        drop = (right + left) / 2 - self.hips + 0.3 * self.spine
+        return Frame.of_bone(self.hips, drop, side * (abs(left - right) + SKIRT_WIDTH * torso))
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        columns, rows = (np.arange(count, dtype=np.float32) + 0.5 for count in self.zones.size)
+        return (columns + 1j * rows[:, None]).astype(np.complex64)
+
+    def limb(self, piece: Piece) -> list[complex]:
+        """Root, middle and end joints, then the fingertips or sole."""
+        root, middle, end = (self.joints[joint] for joint in CHAINS[piece])
+        heading = _unit(end - middle) if piece in ARMS else _unit(_unit(end - middle) + 1j)  # feet stay near level
+        return [root, middle, end, end + heading * HAND * self.torso]
+
+    def bends(self, limb: list[complex]) -> list[np.ndarray]:
+        """For each joint of a limb, 0 above it and 1 below."""
+        headings = [_unit(tip - origin) for origin, tip in pairwise(limb)]
+        normals = [headings[0], _unit(headings[0] + headings[1]), headings[2]]
+        root, middle, end = (
+            ramp(_dot(self.pixels - np.complex64(joint), normal / self.torso), limits)
+            for joint, normal, limits in zip(limb, normals, BENDS, strict=False)
+        )
+        return [np.maximum(root, middle), middle, end * middle]
+
+    def is_guess(self, piece: Piece) -> list[bool]:
+        """For the upper and lower bone: whether it has a joint that should be in view but was not found."""
+        pose = self.zones.pose
+        guessed = ~pose.seen & within(self.zones.completed, self.picture.grown(-0.2 * self.torso))
+        root, middle, end = guessed[list(CHAINS[piece])]
+        return [bool(root or middle), bool(middle or end)]
+
+    @property
+    def shins_cross(self) -> bool:
+        """One then hides part of the other, unless the ankles were only mixed up."""
+        right, left = (self.limb(leg) for leg in LEGS)
+        return (right[1] - left[1]).real * (right[2] - left[2]).real < 0
+
+
+def _is_foreshortened(before: complex, after: complex, zoom: float) -> bool:
+    return not 1 / MOST_FORESHORTENING < (abs(before) + 1) / (zoom * abs(after) + 1) < MOST_FORESHORTENING
+
+
+class Puppet:
+    """The flows that take the `source` pose to the `target`."""
+
+    def __init__(self, source: Rig, target: Rig) -> None:
+        self._source, self._target, self._zoom = source, target, size_ratio(source.zones.pose, target.zones.pose)
+        # From the other side, a body has the same outline, mirrored.
+        self.side = 1 if from_behind(source.zones.pose) == from_behind(target.zones.pose) else -1
+        self._torsos = source.torso, source.torso / self._zoom
+        widths = [rig.shoulders.real / torso + DEPTH for rig, torso in zip((source, target), self._torsos, strict=True)]
+        turns = max(widths) > MOST_BODY_TURN * min(widths)
+        self._keeps_trunk = not (turns or _is_foreshortened(source.spine, target.spine, self._zoom))
+        self._old_trunk, self._new_trunk = source.trunk(self._torsos[0], self.side), target.trunk(self._torsos[1], 1)
+        self._trunk = self._new_trunk.onto(self._old_trunk, target.pixels)
+
+    def flows(self) -> list[Flow]:
+        """One a `Piece`."""
+        return [*map(self._limb, LEGS), self._trunk_and_skirt(), *map(self._limb, ARMS), self._head()]
+
+    def _whole(self, points: np.ndarray, trusted: bool) -> Flow:
+        return Flow(points, np.full(points.shape, trusted), np.zeros(points.shape, np.float32))
+
+    def _trunk_and_skirt(self) -> Flow:
+        before, after = self._source.skirt(self._torsos[0], self.side), self._target.skirt(self._torsos[1], 1)
+        depth = self._target.zones.depth
+        points = _mixed(self._trunk, after.onto(before, self._target.pixels), ramp(depth, SKIRT_BEND))
+        flow = self._whole(points, self._keeps_trunk)
+        if _is_foreshortened(before.along, after.along, self._zoom):
+            flow.trusted[depth > SKIRT_BEND[0]] = False
+        return flow
+
+    def _limb(self, piece: Piece) -> Flow:
+        source, target = self._source, self._target
+        before, after = source.limb(piece), target.limb(piece)
+        if self._keeps_trunk:  # so that the limb stays joined to it
+            after[0] = complex(self._old_trunk.onto(self._new_trunk, np.array(before[0])))
+        bones = [(before[i + 1] - before[i], after[i + 1] - after[i]) for i in range(3)]
+        upper, lower, end = (
+            Frame.of_bone(after[i], new, 1).onto(Frame.of_bone(before[i], old, self.side * self._zoom), target.pixels)
+            for i, (old, new) in enumerate(bones)
+        )
+        bends = target.bends(after)
+        points = _mixed(_mixed(self._trunk, upper, bends[0]), _mixed(lower, end, bends[2]), bends[1])
+
+        turns = [
+            _angle(old, 1j) - self.side * _angle(new, 1j) for old, new in ((source.spine, target.spine), *bones[:2])
+        ]
+        swings = [abs(float(np.angle(np.exp(1j * (turns[i + 1] - turns[i]))))) for i in range(2)]
+        guesses = np.logical_or(source.is_guess(piece), target.is_guess(piece)) | (
+            False,
+            piece in LEGS and source.shins_cross,
+        )
+        found = [not guesses[i] or sum(swings[: i + 1]) < SURE_GUESS for i in range(2)]
+        flat = [found[i] and not _is_foreshortened(*bones[i], self._zoom) for i in range(2)]
+        stage = bends[0] + bends[1] + bends[2]
+        # Half a stage apart: on the trunk, round the root, the upper bone, the middle joint, the lower bone, the end.
+        by_stage = [
+            self._keeps_trunk and flat[0] and swings[0] < SHARPEST_BEND,
+            self._keeps_trunk and flat[0],
+            self._keeps_trunk and all(flat) and swings[1] < 2 * SHARPEST_BEND,
+            self._keeps_trunk and flat[1],
+            found[1],
+        ]
+        trusted = np.array(by_stage)[np.digitize(stage, (0.7, 1.1, 1.9, 2.5))]
+        stretch = np.maximum(*(np.abs(slope) for slope in np.gradient(points))) / self._zoom
+        return Flow(points, trusted & (stretch < MOST_STRETCH), stage)
+
+    def _head(self) -> Flow:
+        source, target = self._source, self._target
+        before, after = (head_turn(rig.zones.pose) for rig in (source, target))
+        turn, mirrored_turn = (abs(side * (before or 0) - (after or 0)) for side in (1, -1))
+        side = -1 if turn - mirrored_turn > MIRROR_GAIN else 1
+        shown = [rig.zones.pose.seen[list(HEAD)].any() for rig in (source, target)]
+        trusted = shown[0] == shown[1] and (before is None) == (after is None) and self.side > 0
+        trusted = trusted and (turn if side > 0 else mirrored_turn) <= MOST_HEAD_TURN
+
+        old, new = source.head - source.neck, target.head - target.neck
+        tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
+        down = complex(np.exp(1j * tilt)) * 1j * self._zoom
+        centre = target.neck + _unit(new) * abs(old) / self._zoom  # the neck keeps its own length
+        points = Frame(centre, 1j, 1).onto(Frame(source.head, down, -1j * side * down), target.pixels)
+        if side > 0:  # hair that hangs stays on the shoulders
+            below = _dot(target.pixels - np.complex64(centre), _unit(target.spine) / target.torso)
+            points = _mixed(points, self._trunk, ramp(below, NECK_BEND))
+        return self._whole(points, bool(trusted))
