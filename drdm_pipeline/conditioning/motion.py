@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..people.framing import Size
 from ..people.masks import pixel_centres, shrunk, spread
 from ..people.parts import NUM_PARTS, Part
 
@@ -34,6 +35,11 @@ class Moved(NamedTuple):
     def for_layout(self, layout: np.ndarray) -> np.ndarray:
         """[(x, y, visible), height, width] of the part that `layout` has at each pixel."""
         return np.take_along_axis(self.motion, layout[None, None], 0)[0]
+
+
+def as_motion(points: np.ndarray, size: Size) -> np.ndarray:
+    """Complex `points` in a window of `size` to [(x, y, visible), height, width], all visible."""
+    return np.stack([2 * points.real / size[0] - 1, 2 * points.imag / size[1] - 1, np.ones_like(points.real)])
 
 
 def mend(motion: np.ndarray, wanted: np.ndarray, source: np.ndarray) -> None:

@@ -70,7 +70,7 @@ class Source:
 
     @cached_property
     def other_side(self) -> "Source":
-        if self.is_dyed_copy:
+        if self.is_dyed_copy or self.is_other_side:
             return self
         copy = without_markings(self.person, self.window, self.zones)
         return Source(*copy, self.device, is_other_side=True, photo_box=self.figure.rig.picture)

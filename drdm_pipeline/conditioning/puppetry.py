@@ -10,7 +10,7 @@ from ..people.masks import bridged, grown, hull, is_any, smoothed, specks, sprea
 from ..people.parts import Part
 from ..people.rig import ARMS, CHAINS, LEGS, Piece, Puppet, Rig
 from .cutting import NOBODY, Figure, cut
-from .motion import MENDABLE, Cutouts, Moved, mend
+from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
 from .sightlines import Sight, look_up, of_piece
 
 SPECK = 0.015  # square torsos
@@ -43,7 +43,7 @@ def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target:
 
     # Where the aligner has hair or an arm and the puppet has not, the body under them shows.
     body = (layout != Part.BACKGROUND) & (layout != Part.HAIR)
-    beneath |= doubtful & (zones.core | zones.yoke | zones.throat)
+    beneath |= (doubtful | sights[Piece.TRUNK].unknown) & (zones.core | zones.yoke | zones.throat)
     cracks = doubtful & bridged(layout != Part.BACKGROUND, CRACK * target.torso)
     torso = body & ~is_any(follows, ARMS)
     stack = np.dstack([layout, follows])
@@ -81,9 +81,7 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     follows = np.where(layout == Part.BACKGROUND, NOBODY, spread(follows, body & (layout == rough)))
     whole = copied & ~seams & (layout == rough)
 
-    followed, landing = follows != NOBODY, of_piece(points, follows)
-    width, height = figure.rig.zones.size
-    own = np.stack([2 * landing.real / width - 1, 2 * landing.imag / height - 1, np.ones_like(landing.real)])
+    followed, own = follows != NOBODY, as_motion(of_piece(points, follows), figure.rig.zones.size)
     # At the trunk's side, the sleeve that hid it serves as its cloth.
     behind_sleeve = (follows == Piece.TRUNK) & ~copied & (layout == Part.UPPER) & target.zones.core
     mend(own, behind_sleeve, (figure.parsing == Part.UPPER) & (figure.owners == Piece.TRUNK))

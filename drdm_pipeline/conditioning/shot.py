@@ -12,7 +12,7 @@ from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
 from ..people.framing import Size, Window
 from ..people.masks import grown, is_any, spread
-from ..people.parts import GARMENTS, Part
+from ..people.parts import Part
 from ..people.pose import Pose
 from ..people.resampling import whole
 from ..people.rig import Rig
@@ -21,25 +21,16 @@ from .cover import closed, covered_after_moving
 from .cutting import NOBODY
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
-from .motion import MENDABLE, Cutouts, Moved, mend
+from .motion import Cutouts, Moved
 from .outfit import Outfit, Source
 from .puppetry import with_puppet
-from .viewpoints import shares_by_sight
+from .traces import Trace, traced, with_spares, with_stand_in
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
 
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
-PATCH_DISTANCE = 0.05  # of half the window; a smaller detour only keeps off a border
 OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
-STRAY_HAIR = 1.5  # pixels that strands reach past the hair in a parsing
 FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
-
-
-class Trace(NamedTuple):
-    source: Source
-    share: np.ndarray  # [height, width]: how much of each pixel it gives
-    motion: np.ndarray  # [(x, y, visible), height, width]: where each pixel of the layout is read in one source
-    patched: np.ndarray  # [height, width]: true where that is a stand-in for a spot that the source hides
 
 
 class Plan(NamedTuple):
@@ -47,7 +38,7 @@ class Plan(NamedTuple):
 
     layout: np.ndarray  # of `Part` values
     redrawn: np.ndarray  # false where the photo's own pixels stay
-    traces: list[Trace]  # one a source, then one a spare
+    traces: list[Trace]  # their shares add up to 1 on the body
     cutouts: Cutouts | None  # of the wearer, where nothing replaces them
 
 
@@ -74,37 +65,6 @@ def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
     masks = F.pad(masks_tensor(layout, device), (1, 1, 1, 1), mode="replicate")
     blur = masks.new_tensor(LAYOUT_BLUR)
     return F.conv2d(masks.transpose(0, 1), torch.outer(blur, blur)[None, None]).transpose(0, 1)
-
-
-def _trace(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray, shares: np.ndarray) -> Trace:
-    aimed = moved.for_layout(layout)
-    motion, strands = aimed.copy(), grown(source.parsing == Part.HAIR, STRAY_HAIR)
-    for part in np.flatnonzero(shares[1:]) + 1:
-        wanted, offered = redrawn & (layout == part), source.parsing == part
-        if part in MENDABLE:
-            mend(motion, wanted, offered & ~strands)
-        elif moved.layout is source.parsing:  # a face has no spare pixels, but its rim can be cleaned
-            mend(motion, wanted & offered, offered)
-    patched = np.abs(motion - aimed).max(0) > PATCH_DISTANCE
-    if moved.cutouts is not None:
-        patched |= moved.cutouts.patched
-    if source.is_other_side:
-        motion[2, is_any(layout, GARMENTS)] = 1  # real cloth from the wrong side looks better than a painted guess
-        patched[:] = True
-    return Trace(source, shares[layout], motion, patched)
-
-
-def _with_spares(own: Trace, spares: list[Trace], layout: np.ndarray) -> list[Trace]:
-    """The wearer's share of each pixel goes to the photo that shows it best."""
-
-    def sight(trace: Trace) -> np.ndarray:
-        landing = (trace.motion[:2].transpose(1, 2, 0) + 1) * np.array(layout.shape[::-1], np.float32) / 2
-        on_part = cv2.remap(trace.source.parsing, landing - 0.5, None, cv2.INTER_NEAREST) == layout
-        return trace.motion[2] * (on_part & ~trace.patched)
-
-    traces = [own, *spares]
-    shares = shares_by_sight([sight(trace) for trace in traces])
-    return [trace._replace(share=share * own.share) for trace, share in zip(traces, shares, strict=True)]
 
 
 def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
@@ -152,16 +112,17 @@ def set_up(
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
 
     traces = [
-        _trace(source, each, layout, redrawn, shares)
+        traced(source, each, layout, redrawn, shares)
         for source, each, shares in zip(outfit.sources, moved, outfit.shares, strict=True)
     ]
     if outfit.spares and not keeps_pose:
         spares = [
-            _trace(spare, _moved(spare, keypoints, rig, bsdb), layout, redrawn, outfit.shares[0])
+            traced(spare, _moved(spare, keypoints, rig, bsdb), layout, redrawn, outfit.shares[0])
             for spare in outfit.spares
         ]
-        traces[0], *spares = _with_spares(traces[0], spares, layout)
+        traces[0], *spares = with_spares(traces[0], spares, layout)
         traces += spares
+    traces = [each for trace in traces for each in with_stand_in(trace, layout, rig)]
     cutouts = own.cutouts
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]

@@ -87,7 +87,8 @@ def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims
         unknown |= grown(left_by_arm, SLEEVE_REMAINS * target.torso) & (claims == NOBODY)
     # A sliver along a cut is a slip of the parsing: it belongs to what has moved away.
     slivers = shown & grown(hidden, SLIVER + 1) & bridged(~shown, SLIVER) & (stretch != END)
+    extent = hull(shown & ~unknown & (~slivers | (piece != Piece.TRUNK)))
     shown, hidden = shown & ~unknown & ~slivers, (hidden | slivers) & ~unknown
     # A bare arm mostly hangs beside the body, whose edge is then already in view.
-    likely = hidden if piece >= min(ARMS) else hidden & ((sight.parts != Part.ARMS) | hull(shown))
+    likely = hidden if piece >= min(ARMS) else hidden & ((sight.parts != Part.ARMS) | extent)
     return Sight(sight.parts, shown, sight.empty, hidden, likely, unknown, stretch)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .anatomy import facing, torso_length
+from .anatomy import facing, size_ratio, torso_length
 from .joints import ARM_CHAINS, LEG_CHAINS
 from .pose import Pose
 
@@ -16,7 +16,7 @@ def with_breadth(pose: Pose, model: Pose) -> Pose:
     """`pose` with its shoulders and hips as far apart as `model`'s, and the limbs moved along with them."""
     if facing(pose) * facing(model) <= 0 or not torso_length(pose):
         return pose
-    ratio = np.log(facing(model) / facing(pose))
+    ratio = np.log(facing(model) * torso_length(model) / (facing(pose) * torso_length(pose) * size_ratio(model, pose)))
     change = np.sign(ratio) * np.interp(
         abs(ratio), (SAME_BUILD, LARGEST_BUILD, TURNED), (0, LARGEST_BUILD - SAME_BUILD, 0)
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .anatomy import HAND, from_behind, head_centre, head_turn, size_ratio
+from .anatomy import HAND, facing, from_behind, head_centre, head_turn, size_ratio
 from .framing import Box, within
 from .joints import ARM_CHAINS, HEAD, LEG_CHAINS, SHOULDERS
 from .masks import ramp
@@ -42,6 +42,7 @@ SKIRT_WIDTH, SKIRT_BEND = 0.9, (0.9, 1.7)
 SURE_GUESS = 0.15  # radians within which a joint that was only guessed may be followed
 # In units of `head_turn`. A real face that looks a little aside is better than one bent to look the right way.
 MOST_HEAD_TURN, MIRROR_GAIN = 1.15, 0.7
+FACING_US = 0.4  # between the shoulders; such a body shows some of its face, wherever the nose was found
 MOST_HEAD_TILT = 0.35  # radians
 NECK_BEND = (0.24, 0.5)  # below the head's centre
 
@@ -159,6 +160,9 @@ class Puppet:
         turns = max(widths) > MOST_BODY_TURN * min(widths)
         self._keeps_trunk = not (turns or _is_foreshortened(source.spine, target.spine, self._zoom))
         self._old_trunk, self._new_trunk = source.trunk(self._torsos[0], self.side), target.trunk(self._torsos[1], 1)
+        if turns:  # it is not copied then, but its cloth still fills in at its true scale
+            self._old_trunk = Frame.of_bone(source.neck, source.spine, self.side * self._zoom)
+            self._new_trunk = Frame.of_bone(target.neck, target.spine, 1)
         self._trunk = self._new_trunk.onto(self._old_trunk, target.pixels)
 
     def flows(self) -> list[Flow]:
@@ -182,6 +186,7 @@ class Puppet:
         before, after = source.limb(piece), target.limb(piece)
         if self._keeps_trunk:  # so that the limb stays joined to it
             after[0] = complex(self._old_trunk.onto(self._new_trunk, np.array(before[0])))
+        after[3] = after[2] + _unit(after[3] - after[2]) * HAND * self._torsos[1]
         bones = [(before[i + 1] - before[i], after[i + 1] - after[i]) for i in range(3)]
         upper, lower, end = (
             Frame.of_bone(after[i], new, 1).onto(Frame.of_bone(before[i], old, self.side * self._zoom), target.pixels)
@@ -221,6 +226,7 @@ class Puppet:
         shown = [rig.zones.pose.seen[list(HEAD)].any() for rig in (source, target)]
         trusted = shown[0] == shown[1] and (before is None) == (after is None) and self.side > 0
         trusted = trusted and (turn if side > 0 else mirrored_turn) <= MOST_HEAD_TURN
+        trusted = trusted or (all(shown) and min(facing(rig.zones.pose) for rig in (source, target)) > FACING_US)
 
         old, new = source.head - source.neck, target.head - target.neck
         tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
