@@ -204,9 +204,9 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         requests = batched(image, pose, parts)
         if len(views) and len({identity(photo) for photo, _, _ in requests}) > 1:
             raise InputError("views belong to one photo, but there are several")
-        noise = self._noise(len(requests) * num_images_per_prompt, generator, latents)
-
         stage = self._stage(width, height, backdrop)
+        noise = self._noise(len(requests) * num_images_per_prompt, generator, latents, stage.device)
+
         takes: list[tuple[Subject, Shot]] = []
         for photo, target, wardrobe in requests:
             subject = stage.subject(photo, wardrobe, views, keeps_pose=target is None)
@@ -267,7 +267,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             keys, frames = [subject.own_pose, *keys], FRAMES_BETWEEN if frames is None else frames
         sequence = keys if frames is None else frames_through(keys, frames)
         # Every frame gets the same noise, from the start and from a stochastic scheduler, so that nothing flickers.
-        noise = self._noise(1, generator, None)
+        noise = self._noise(1, generator, None, stage.device)
         seed = int(torch.randint(2**62, (), generator=generator, device=generator.device if generator else None))
 
         @torch.no_grad()
@@ -299,8 +299,8 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             self._reader(device), self.bsdb, self.window_size, device, width=width, height=height, backdrop=backdrop
         )
 
-    def _noise(self, count: int, generator: Generators, latents: Tensor | None) -> Tensor:
-        return starting_noise((count, 3, *self.window_size[::-1]), generator, latents, self._execution_device)
+    def _noise(self, count: int, generator: Generators, latents: Tensor | None, device: torch.device) -> Tensor:
+        return starting_noise((count, 3, *self.window_size[::-1]), generator, latents, device)
 
     def _sampling(
         self, steps: int | None, source_scale: float | Mapping[str, float] | None, pose_scale: float | None

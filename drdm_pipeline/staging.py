@@ -115,7 +115,7 @@ class Stage:
             raise InputError("a model without the part aligner draws its own backdrop")
         if not all(side is None or (isinstance(side, Integral) and side > 0) for side in (width, height)):
             raise InputError(f"width and height must be positive whole numbers, not {width} and {height}")
-        self.reader, self._bsdb, self._size, self._device = reader, bsdb, size, device
+        self.reader, self._bsdb, self._size, self.device = reader, bsdb, size, device
         self._width, self._height, self._backdrop = width, height, backdrop
         self._subjects: dict[Hashable, Subject] = {}
 
@@ -141,7 +141,7 @@ class Stage:
         scenery = donors.pop(Part.BACKGROUND, None)
         if scenery is not None and self._backdrop != "photo":
             raise InputError(f"asked for both a {self._backdrop} backdrop and a donor's background")
-        sources = [Source.framing(each, self._size, self._device) for each in (person, *others)]
+        sources = [Source.framing(each, self._size, self.device) for each in (person, *others)]
         outfits = [dress(source, donors, self.reader.donor) for source in sources]
         for outfit in outfits:
             outfit.spares = [other.sources[0] for other in outfits if other is not outfit]

@@ -10,15 +10,15 @@ from ..conditioning.motion import Cutouts
 from ..conditioning.shot import Shot
 from ..conditioning.sightlines import of_piece
 from ..conditioning.views import parsing_in
-from ..people.framing import Box, Window
+from ..people.framing import Window
 from ..people.masks import grown, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
-from ..people.resampling import crop, reproject
-from .detail import refinement_for
-from .layers import mixed, outline
+from ..people.resampling import reproject
+from .close_ups import CloseUp
 
 RIM = 2.5  # window pixels outside the layout that the photo's own outline can reach
 SEAM = (0.55, 0.95)  # of the softened mask, over which a piece fades in from what is drawn beside it
+LEAP = 2.2  # times the flow's usual step
 STILL = (0.25, 0.7)  # window pixels of travel
 MATTE = (0.55, 0.95)  # of the softened outline; its outermost pixels are half backdrop
 
@@ -33,31 +33,18 @@ def as_pairs(points: np.ndarray) -> np.ndarray:
     return np.dstack([points.real, points.imag])
 
 
-def laid_out(shot: Shot, cutouts: Cutouts, layout: np.ndarray, canvas: Window) -> Laid:
-    window, source, body = shot.window, shot.outfit.sources[0], layout != Part.BACKGROUND
-    refinement = refinement_for(source, window, canvas)
-    fine = source.window.refined(refinement)
-    photo = crop(source.person.image, fine)
-    matte = ramp(softened(parsing_in(source.person, fine) != Part.BACKGROUND, 0.9), MATTE)
-    photo = np.dstack([photo, cv2.convertScaleAbs(matte, alpha=255)])
-
+def laid_out(cutouts: Cutouts, layout: np.ndarray, close_up: CloseUp, window: Window, canvas: Window) -> Laid:
+    body = layout != Part.BACKGROUND
     pieces = spread(cutouts.pieces, body)
-    copied = pieces != NOBODY
-    laid, total = np.zeros((*canvas.size[::-1], 4), np.uint8), np.zeros(canvas.size[::-1], np.float32)
-    near_body = grown(body, RIM + 1)
-    shown = spread(pieces, copied)  # past a seam, so that there is something to fade
-    for piece in np.unique(pieces[copied]):
-        near, cells = window.section(Box.of_mask((pieces == piece) & near_body).grown(2))
-        area, region = canvas.section(near.seen_from(canvas).box)
-        if 0 in area.size:
-            continue
-        positions = reproject(as_pairs(cutouts.points[piece][cells]) * np.float32(refinement) - 0.5, near, area)
-        moved = cv2.remap(photo, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        weight = outline(shown[cells] == piece, near, area)
-        total[region] += weight
-        laid[region] = mixed(laid[region], moved, weight / np.maximum(total[region], 1e-6))
-    opacity = reproject(ramp(softened(copied, 0.7), SEAM) * grown(body, RIM), window, canvas) * (total > 0)
-    return Laid(np.ascontiguousarray(laid[..., :3]), opacity, laid[..., 3] / np.float32(255))
+    points = of_piece(cutouts.points, spread(pieces, pieces != NOBODY))
+    # Between two pieces that have parted, the enlarged flow would sweep across the photo.
+    step = np.maximum(*(np.abs(slope) for slope in np.gradient(points)))
+    copied = (pieces != NOBODY) & (step < LEAP * np.median(step[pieces != NOBODY]))
+    opacity = reproject(ramp(softened(copied, 0.7), SEAM) * grown(body, RIM), window, canvas)
+
+    matte = cv2.convertScaleAbs(ramp(softened(close_up.parsing > 0, 0.9), MATTE), alpha=255)
+    laid = close_up.read(cv2.merge([close_up.pixels, matte]), as_pairs(points), window, canvas)
+    return Laid(cv2.cvtColor(laid, cv2.COLOR_RGBA2RGB), opacity, laid[..., 3] / np.float32(255))
 
 
 def unmoved(shot: Shot, cutouts: Cutouts, frame: Window) -> np.ndarray:

@@ -3,23 +3,19 @@
 import cv2
 import numpy as np
 
+from ..conditioning.cutting import NOBODY
 from ..conditioning.outfit import Outfit, Source
 from ..conditioning.shot import Plan, Shot
 from ..people.framing import Box, Window
 from ..people.masks import grown, is_any, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
-from ..people.resampling import crop, reproject
+from ..people.resampling import reproject
+from .close_ups import CloseUp
 from .layers import mixed, outline
 
 STRETCH_LIMITS = (1.8, 2.6)  # a flow that stretches or squeezes more than this, against the body's zoom, smears
 VISIBILITY_LIMITS = (0.35, 0.6)
-MOST_REFINEMENT = 8.0
 MARGIN = 3  # window pixels round a part that its soft edge can reach
-
-
-def refinement_for(source: Source, window: Window, canvas: Window) -> float:
-    """A source is read at about the canvas's resolution: finer would alias, coarser would blur."""
-    return min(window.scale / canvas.scale, source.window.scale, MOST_REFINEMENT)
 
 
 def _groups(outfit: Outfit) -> list[tuple[Part, ...]]:
@@ -52,21 +48,23 @@ def _follow(motion: np.ndarray, wanted: np.ndarray, offered: np.ndarray) -> tupl
     return points, np.minimum(trust, ramp(softened(trust, 1.0), (0.4, 1.0)))
 
 
-def with_detail(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> tuple[np.ndarray, np.ndarray]:
+def with_detail(
+    drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: dict[Source, CloseUp], canvas: Window
+) -> tuple[np.ndarray, np.ndarray]:
     """`drawn`, uint8 in `canvas`, with source pixels wherever they can be trusted; and how far each is a true copy."""
     window, redrawn = shot.window, grown(plan.redrawn, MARGIN)
+    if plan.cutouts is not None:  # they will be laid on top
+        redrawn &= grown((plan.cutouts.pieces == NOBODY) & (plan.layout != Part.BACKGROUND), MARGIN)
     layout = spread(plan.layout, plan.layout != Part.BACKGROUND)  # the outline is cut later
     colour, copied = np.zeros_like(drawn), np.zeros(drawn.shape[:2], np.float32)
     faithful = np.zeros(layout.shape, np.float32)
     for trace in plan.traces:
-        source = trace.source
-        refinement = refinement_for(source, window, canvas)
-        pixels = None
+        source, close_up = trace.source, close_ups[trace.source]
         for parts in _groups(shot.outfit):
             wanted = is_any(plan.layout, parts)
-            if not (wanted & redrawn & (trace.share > 0)).any():
+            if not (needed := wanted & redrawn & (trace.share > 0)).any():
                 continue
-            near, cells = window.section(Box.of_mask(wanted).grown(MARGIN))
+            near, cells = window.section(Box.of_mask(needed).grown(MARGIN))
             points, trust = _follow(trace.motion[:, *cells], wanted[cells], is_any(source.parsing, parts))
             trust *= spread(trace.share[cells], wanted[cells])
             mine = is_any(layout[cells], parts)
@@ -74,9 +72,7 @@ def with_detail(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> tu
             area, region = canvas.section(near.seen_from(canvas).box)
             if not trust.any() or 0 in area.size:
                 continue
-            pixels = crop(source.person.image, source.window.refined(refinement)) if pixels is None else pixels
-            positions = reproject(points * np.float32(refinement) - 0.5, near, area)
-            moved = cv2.remap(pixels, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+            moved = close_up.read(close_up.pixels, points, near, area)
             weight = reproject(trust, near, area) * outline(mine, near, area)
             copied[region] += weight
             colour[region] = mixed(colour[region], moved, weight / np.maximum(copied[region], 1e-6))

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
+from ..conditioning.cutting import NOBODY
 from ..conditioning.shot import Plan, Shot
 from ..conditioning.views import parsing_in
 from ..formats.photos import mark_generated
@@ -16,6 +17,7 @@ from ..people.parts import Part
 from ..people.person import Person
 from ..people.resampling import reproject
 from .backdrop import CLEARANCE, FILL_PIXELS, Backdrop
+from .close_ups import CloseUp
 from .cloth import with_cloth_kept
 from .cutouts import laid_out, unmoved
 from .detail import with_detail
@@ -66,10 +68,11 @@ class Scene:
             copied = np.zeros_like(body)
         else:
             pixels = reproject(with_cloth_kept(drawn, shot, plan.layout), window, canvas, cv2.INTER_CUBIC)
-            pixels, copied = with_detail(pixels, shot, plan, canvas)
+            close_ups = {trace.source: CloseUp(trace.source, window.scale / canvas.scale) for trace in plan.traces}
+            pixels, copied = with_detail(pixels, shot, plan, close_ups, canvas)
             body = outline(plan.layout != Part.BACKGROUND, window, canvas, inset=0.3)
-            if plan.cutouts is not None:
-                laid = laid_out(shot, plan.cutouts, plan.layout, canvas)
+            if plan.cutouts is not None and (plan.cutouts.pieces != NOBODY).any():
+                laid = laid_out(plan.cutouts, plan.layout, close_ups[shot.outfit.sources[0]], window, canvas)
                 is_seen = not shot.outfit.sources[0].is_other_side
                 pixels = mixed(pixels, laid.pixels, laid.opacity)
                 body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)

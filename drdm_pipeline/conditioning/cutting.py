@@ -18,11 +18,12 @@ STATIONS = 8  # points on a bone at which to look for a sleeve
 
 def _distance(points: np.ndarray, line: list[complex]) -> np.ndarray:
     """From each point to the nearest on a broken line."""
-    distances = []
-    for start, end in pairwise(line):
-        along = ((points - start) * np.conj(end - start)).real / max(abs(end - start) ** 2, 1e-6)
-        distances.append(np.abs(points - start - along.clip(0, 1) * (end - start)))
-    return np.min(distances, 0)
+    nearest = np.full(len(points), np.inf, np.float32)
+    for start, end in pairwise(np.array(line, np.complex64)):
+        length = max(abs(end - start), np.float32(1e-3))
+        local = (points - start) * (np.conj(end - start) / length if end != start else 1)
+        nearest = np.minimum(nearest, (local.real - local.real.clip(0, length)) ** 2 + local.imag**2)
+    return np.sqrt(nearest)
 
 
 def _sleeve(parsing: np.ndarray, rig: Rig, arm: Piece) -> list[complex]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..people.anatomy import from_behind
 from ..people.joints import LIMB_BONES
 from ..people.masks import distance_to, grown, is_any, pieces, shrunk, specks, spread
 from ..people.parts import GARMENTS, SKIN, Part
@@ -11,6 +12,7 @@ from .cover import closed
 SLACK = 0.06  # torsos by which two layouts of one body may differ without it meaning anything
 SPECK = 0.012  # square torsos
 THINNEST_LIMB = 0.055  # torsos, as a radius
+NAPE = -0.13  # the depth of a collar, from behind
 FLARE = 0.5  # how fast a skirt may leave the body, as a slope
 
 # What a part may be drawn over, which is also what may show once it is gone.
@@ -27,7 +29,7 @@ def without(layout: np.ndarray, removed: np.ndarray, zones: BodyZones) -> np.nda
     """`layout` with a guess at what lies under `removed`: the nearest part on the body, backdrop off it."""
     rest = ~removed & is_any(layout, (Part.UPPER, Part.LOWER, Part.ARMS, Part.LEGS))
     beneath = spread(layout, rest) if rest.any() else np.zeros_like(layout)
-    beneath[zones.throat & (zones.depth < 0)] = Part.FACE
+    beneath[zones.throat & (zones.depth < (NAPE if from_behind(zones.pose) else 0))] = Part.FACE
     on_body = zones.flesh | (spread(layout, ~removed) != Part.BACKGROUND) & (zones.trunk | zones.legs(0.18))
     return np.where(removed, beneath * on_body, layout)
 

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..people.anatomy import direction
 from ..people.framing import Size
-from ..people.masks import pixel_centres, shrunk, spread
+from ..people.masks import pieces, pixel_centres, shrunk, spread
 from ..people.parts import NUM_PARTS, Part
+from ..people.zones import BodyZones
 
 MENDABLE = (Part.UPPER, Part.LOWER, Part.LEGS, Part.ARMS)  # one spot of these looks much like its neighbours
+LARGE_PATCH, MOSTLY = 0.025, 0.7  # square torsos; and a share of the patch
 BORDER = 1.5  # pixels inside a part that may still be tinged by what is next to it
 
 
@@ -42,6 +45,34 @@ def as_motion(points: np.ndarray, size: Size) -> np.ndarray:
     return np.stack([2 * points.real / size[0] - 1, 2 * points.imag / size[1] - 1, np.ones_like(points.real)])
 
 
+def _in_pixels(motion: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the `wanted` pixels land, [count, (x, y)], and the source's size."""
+    size = np.array(wanted.shape[::-1], np.float32)
+    return (motion[:2, wanted].T + 1) * size / 2, size
+
+
+def _at(values: np.ndarray, points: np.ndarray) -> np.ndarray:
+    columns, rows = points.clip(0, np.array(values.shape[1::-1]) - 1).astype(np.intp).T
+    return values[rows, columns]
+
+
+def mirror(motion: np.ndarray, wanted: np.ndarray, source: np.ndarray, cover: np.ndarray, zones: BodyZones) -> None:
+    """Change `motion` so that large patches of `wanted` that land on `cover` are read on the body's other side.
+
+    That is done only where the other side is in the mask `source`.
+    """
+    landing, size = _in_pixels(motion, wanted)
+    spine, offsets = direction(zones.hips - zones.neck), landing - zones.neck
+    opposite = zones.neck + 2 * (offsets @ spine)[:, None] * spine - offsets
+    hidden = np.zeros_like(wanted)
+    hidden[wanted] = _at(cover, landing)
+    numbers, areas = pieces(hidden)
+    patches = numbers[wanted]
+    found = np.bincount(patches, _at(source, opposite), len(areas))
+    chosen = ((areas > LARGE_PATCH * zones.torso**2) & (found > MOSTLY * areas))[patches]
+    motion[:2, wanted] = (2 * np.where(chosen[:, None], opposite, landing) / size - 1).T
+
+
 def mend(motion: np.ndarray, wanted: np.ndarray, source: np.ndarray) -> None:
     """Change `motion` so that the `wanted` pixels that miss the mask `source` are reflected back into it.
 
@@ -50,11 +81,7 @@ def mend(motion: np.ndarray, wanted: np.ndarray, source: np.ndarray) -> None:
     inside = shrunk(source, BORDER)
     if not (wanted.any() and inside.any()):
         return
-    size = np.array(source.shape[::-1], np.float32)
-    landing = (motion[:2, wanted].T + 1) * size / 2
-    columns, rows = landing.clip(0, size - 1).astype(np.intp).T
-    centres = pixel_centres(source.shape)
-    way_in = cv2.GaussianBlur(spread(centres, inside) - centres, (0, 0), 1.0)[rows, columns]
+    (landing, size), centres = _in_pixels(motion, wanted), pixel_centres(source.shape)
+    way_in = _at(cv2.GaussianBlur(spread(centres, inside) - centres, (0, 0), 1.0), landing)
     reflected = landing + 2 * (way_in + landing.clip(0, size) - landing)
-    columns, rows = reflected.clip(0, size - 1).astype(np.intp).T
-    motion[:2, wanted] = (2 * np.where(source[rows, columns, None], reflected, landing) / size - 1).T
+    motion[:2, wanted] = (2 * np.where(_at(source, reflected)[:, None], reflected, landing) / size - 1).T

@@ -11,7 +11,7 @@ from ..people.parts import Part
 from ..people.rig import ARMS, CHAINS, LEGS, Piece, Puppet, Rig
 from .cutting import NOBODY, Figure, cut
 from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
-from .sightlines import Sight, look_up, of_piece
+from .sightlines import END, Sight, look_up, of_piece
 
 SPECK = 0.015  # square torsos
 CRACK = 0.1  # torsos, as a radius
@@ -24,7 +24,7 @@ def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target:
     follows, copied = np.full_like(layout, NOBODY), np.zeros(layout.shape, bool)
     beneath, doubtful, forearms = np.zeros((3, *layout.shape), bool)
     for piece, (parts, shown, _, any_hidden, hidden, unknown, stretch) in zip(Piece, sights, strict=True):
-        doubtful |= any_hidden | (unknown & (claims == piece))
+        doubtful |= any_hidden | (unknown & grown(claims == piece, CRACK * target.torso) & (stretch != END))
         if piece == Piece.HEAD:
             shown, hidden = shown & ~forearms, hidden & (zones.head | zones.throat)
         elif piece in ARMS and from_behind(zones.pose):  # arms that reach across the body are then behind it
@@ -38,7 +38,9 @@ def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target:
             forearms |= shown & (stretch > 0)
         elif piece != Piece.HEAD:
             beneath |= (hidden | unknown) & (
-                zones.strokes(0.12, list(zones.points[list(CHAINS[piece])])) if piece in LEGS else zones.trunk
+                zones.strokes(0.12, list(zones.points[list(CHAINS[piece])]))
+                if piece in LEGS
+                else zones.trunk & (zones.depth > 0)
             )
 
     # Where the aligner has hair or an arm and the puppet has not, the body under them shows.

@@ -9,7 +9,7 @@ from ..people.masks import grown, is_any, softened
 from ..people.parts import GARMENTS, NUM_PARTS, Part
 from ..people.rig import Rig
 from .cutting import cut
-from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
+from .motion import MENDABLE, Cutouts, Moved, as_motion, mend, mirror
 from .outfit import Source
 from .sightlines import of_piece
 from .viewpoints import shares_by_sight
@@ -34,6 +34,8 @@ def traced(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray
     motion, strands = aimed.copy(), grown(source.parsing == Part.HAIR, STRAY_HAIR)
     for part in np.flatnonzero(shares[1:]) + 1:
         wanted, offered = redrawn & (layout == part), source.parsing == part
+        if part == Part.UPPER and wanted.any():
+            mirror(motion, wanted, offered & ~strands, strands | (source.parsing == Part.ARMS), source.zones)
         if part in MENDABLE:
             mend(motion, wanted, offered & ~strands)
         elif moved.layout is source.parsing:  # a face has no spare pixels, but its rim can be cleaned

@@ -1,4 +1,4 @@
-"""Faster matrix products for inference on AMD processors.
+"""Faster matrix products for inference on AMD processors with AVX-512.
 
 PyTorch sends linear layers and attention to MKL, which leaves AVX-512 unused on AMD and runs at under half the
 speed of oneDNN, the library that it already uses for convolutions.
@@ -55,7 +55,8 @@ class OneDNNProducts(TorchFunctionMode):
 def _product_types() -> tuple[torch.dtype, ...]:
     """The precisions in which this processor gains from oneDNN."""
     processor: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    if not (torch.backends.mkldnn.is_available() and "AMD" in processor.get("cpu_name", "")):
+    is_held_back = "AMD" in processor.get("cpu_name", "") and processor.get("avx512_f")  # with AVX2 alone, MKL wins
+    if not (torch.backends.mkldnn.is_available() and is_held_back):
         return ()
     return (torch.float32, torch.bfloat16) if processor.get("avx512_bf16") else (torch.float32,)
 

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import torch
 from diffusers import ConfigMixin, ModelMixin
 from diffusers.loaders import PeftAdapterMixin
 from diffusers.models.embeddings import TimestepEmbedding, get_timestep_embedding
@@ -30,6 +31,11 @@ class Denoiser(ModelMixin, ConfigMixin, PeftAdapterMixin):
         super().__init__()
         self.gradient_checkpointing = False
         self.time = TimestepEmbedding(SINUSOIDS, time_width)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """diffusers' own walks every layer, at every step."""
+        return next(self.time.parameters()).dtype
 
     def embed_time(self, timestep: Tensor, batch: int) -> Tensor:
         """A scalar or [batch] timestep to [batch, time_width]."""

@@ -16,7 +16,7 @@ def pixel_centres(shape: tuple[int, ...]) -> np.ndarray:
 def is_any(labels: np.ndarray, wanted: Iterable[int]) -> np.ndarray:
     table = np.zeros(256, bool)
     table[list(wanted)] = True
-    return table[labels]
+    return table.take(labels)
 
 
 def ramp(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
@@ -63,7 +63,10 @@ def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     _, nearest = cv2.distanceTransformWithLabels(
         (~known).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return values[known][nearest - 1]  # OpenCV numbers the known pixels in reading order
+    origins = np.flatnonzero(known).take(
+        nearest.astype(np.intp) - 1
+    )  # OpenCV numbers the known pixels in reading order
+    return values.reshape(-1, *values.shape[2:]).take(origins, 0)
 
 
 def smooth_fill(values: np.ndarray, known: np.ndarray) -> np.ndarray:

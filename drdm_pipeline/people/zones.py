@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .anatomy import HAND, completed, direction, head_centre, torso_length
+from .anatomy import HAND, completed, direction, facing, head_centre, torso_length
 from .framing import Size
 from .joints import ARM_CHAINS, HIPS, LEG_CHAINS, SHOULDERS, Joint
 from .pose import Pose
@@ -14,6 +14,7 @@ from .pose import Pose
 COLLAR, WAIST, HIP_LINE, SEAT = 0.1, 0.8, 1.0, 1.32
 
 ARM_RADIUS, HAND_RADIUS, THIGH_RADIUS, TRUNK_RADIUS = 0.13, 0.16, 0.24, 0.32
+SIDE_ON = 0.3  # between the shoulders
 NECKLINE_RADIUS = 0.16
 
 
@@ -102,8 +103,10 @@ class BodyZones:
 
     @cached_property
     def arms_in_front(self) -> np.ndarray:
-        """Where an arm can show. Forearms and hands may cross the chest; an upper arm stays beside it."""
+        """Where an arm can show. Forearms and hands may cross the chest; an upper arm does only in profile."""
         forearms = [list(self.points[[elbow, wrist]]) for _, elbow, wrist in ARM_CHAINS]
+        if self.pose.seen[list(SHOULDERS)].all() and abs(facing(self.pose)) < SIDE_ON:
+            return self.arms(0.11) | self.hands
         return self.strokes(0.11, *forearms) | self.hands | (self.arms() & ~self.chest & ~self._straps)
 
     def arms(self, radius: float = ARM_RADIUS) -> np.ndarray:
