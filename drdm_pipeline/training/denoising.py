@@ -160,11 +160,14 @@ class Denoising(Objective):
     ) -> Conditioning:
         if alignment is None:
             return condition([source], keypoints)
-        layout = alignment.layout_logits.argmax(1)
+        layout, shares = alignment.layout_logits.argmax(1), alignment.layout_logits.softmax(1)
+        if teacher is not None and self._recipe.true_layout:  # with borders as soft as the aligner's
+            layout = teacher.truth.parsing.long()
+            shares = F.avg_pool2d(teacher.truth.masks, 3, 1, 1, count_include_pad=False)
         flow, visibility = alignment.follow(layout)
         if teacher is not None:
             # Exact samples get the true flow on clothes, hair and face, so that the UNet learns to copy the warp.
             agreed = (layout == teacher.truth.parsing) & (layout != Part.ARMS) & (layout != Part.LEGS)
             taught = agreed[:, None] * teacher.exact[:, None, None, None] * teacher.truth.has_flow
             flow = torch.lerp(flow, teacher.truth.flow, taught)
-        return condition([source], keypoints, [Motion(flow, visibility.sigmoid())], alignment.layout_logits.softmax(1))
+        return condition([source], keypoints, [Motion(flow, visibility.sigmoid())], shares)

@@ -88,6 +88,7 @@ def _add_recipe(add: Callable[..., Any]) -> None:
     add("--lr_warmup_steps", type=COUNT_OR_ZERO)
     add("--max_grad_norm", type=NOT_NEGATIVE, help="0 for no clipping")
     add("--sharpness_weight", type=NOT_NEGATIVE, help="of the perceptual loss, which paper cannot use; 0 for none")
+    add("--true_layout", action="store_true", default=None, help="show the UNet the target's parsing, not a guess")
     add("--use_ema", action=argparse.BooleanOptionalAction, help="validate and export averaged weights")
     add("--gradient_checkpointing", action="store_true", help="recompute the UNet's blocks to save memory")
     add("--mixed_precision", choices=("no", "fp16", "bf16"), help="default: accelerate's setting")

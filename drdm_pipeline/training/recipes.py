@@ -6,7 +6,8 @@ LR_SCHEDULERS = ("constant", "constant_with_warmup", "trapezoid")
 DECAY_SHARE = 0.6  # of the run after its warm-up
 FINAL_RATE = 1 / 30  # of the peak
 CPU_BATCH_SIZE = 4
-PERSONAL_BATCH_SIZE, PERSONAL_LEARNING_RATE = 2, 2e-3
+SHARPNESS_WEIGHT = 2.0
+PERSONAL_BATCH_SIZE, PERSONAL_LEARNING_RATE, PERSONAL_RENDERED_FRACTION = 2, 1e-3, 0.25
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Recipe:
     ema_decay: float = 0.995
     dropout: float = 0.1  # of the photo with its parsing and, independently, of the pose
     augment: bool = True
+    true_layout: bool = False  # show the UNet the target's own parsing, in place of the aligner's guess
     variety: float = 0.8  # the share of rendered people who may get extras
     sharpness_weight: float = 0.0  # only for a UNet that predicts the clean image
 
@@ -37,7 +39,9 @@ class Recipe:
         return self.learning_rate * min(1.0, FINAL_RATE + max(0.0, 1 - done) / DECAY_SHARE)
 
 
-_SMALL = Recipe("muon", learning_rate=2e-3, train_batch_size=64, max_train_steps=20_000, sharpness_weight=2.0)
+_SMALL = Recipe(
+    "muon", learning_rate=2e-3, train_batch_size=64, max_train_steps=20_000, sharpness_weight=SHARPNESS_WEIGHT
+)
 RECIPES = {
     "small": _SMALL,
     "tiny": replace(_SMALL, train_batch_size=CPU_BATCH_SIZE, max_train_steps=200, lr_warmup_steps=10),
@@ -83,5 +87,9 @@ class PersonalRecipe:
         """In the words of `train_drdm.py`. No logs are kept, since their sheets would show the photos."""
         length = [f"--max_train_steps={self.steps}", f"--checkpointing_steps={self.steps}"]
         pace = [f"--train_batch_size={PERSONAL_BATCH_SIZE}", f"--learning_rate={PERSONAL_LEARNING_RATE}"]
+        # Where the frozen aligner errs, the loss would teach the LoRA to fade the person into the backdrop.
+        lessons = ["--true_layout", f"--sharpness_weight={SHARPNESS_WEIGHT}"]
+        # So that it does not forget how to copy prints, if the photos have none.
+        lessons += [f"--rendered_fraction={PERSONAL_RENDERED_FRACTION}"]
         quiet = ["--validation_steps=0", "--report_to=none"]
-        return [f"--lora_rank={self.rank}", f"--seed={self.seed}", *length, *pace, *quiet]
+        return [f"--lora_rank={self.rank}", f"--seed={self.seed}", *length, *pace, *lessons, *quiet]

@@ -117,6 +117,15 @@ def test_real_pairs_train_the_aligners_motion(tiny):
     assert tiny.bsdb.aligner.motion.weight.grad.abs().sum() > 0
 
 
+@pytest.mark.parametrize("true_layout", [False, True])
+def test_the_unet_is_shown_the_true_layout_only_on_request(tiny, true_layout):
+    objective = Denoising(tiny, replace(RECIPES["tiny"], true_layout=true_layout, dropout=0), with_photos=False)
+    batch, shown = few_pairs(objective.size), []
+    tiny.unet.register_forward_pre_hook(lambda _, inputs: shown.append(inputs[2].layout.argmax(1)))
+    objective(objective.example(batch, Dice.seeded(3, 0)))
+    assert ((shown[0] == batch.parsing[:, 1]).float().mean() > 0.9) == true_layout
+
+
 def test_photo_and_pose_are_dropped_a_tenth_of_the_time_and_independently(annotator):
     objective = Denoising(annotator, RECIPES["paper"], with_photos=False)
     example = objective.example(Batch.joined([few_pairs((16, 16))] * 1000), Dice.seeded(3000, 0))
