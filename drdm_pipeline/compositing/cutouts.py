@@ -40,7 +40,7 @@ def laid_out(cutouts: Cutouts, layout: np.ndarray, close_up: CloseUp, window: Wi
     # Between two pieces that have parted, the enlarged flow would sweep across the photo.
     step = np.maximum(*(np.abs(slope) for slope in np.gradient(points)))
     copied = (pieces != NOBODY) & (step < LEAP * np.median(step[pieces != NOBODY]))
-    opacity = reproject(ramp(softened(copied, 0.7), SEAM) * grown(body, RIM), window, canvas)
+    opacity = reproject(ramp(softened(copied, 0.7), SEAM) * (grown(body, RIM) & ~cutouts.crowded), window, canvas)
 
     matte = cv2.convertScaleAbs(ramp(softened(close_up.parsing > 0, 0.9), MATTE), alpha=255)
     laid = close_up.read(cv2.merge([close_up.pixels, matte]), as_pairs(points), window, canvas)

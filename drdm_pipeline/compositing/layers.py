@@ -5,13 +5,20 @@ import numpy as np
 from PIL import Image
 
 from ..people.framing import Window
-from ..people.masks import softened
+from ..people.masks import near_borders, softened, spread
 from ..people.resampling import reproject
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     """uint8 [height, width, 3] pictures, with a float32 [height, width] `opacity`."""
     return cv2.blendLinear(under, over, 1 - opacity, opacity)
+
+
+def with_soft_borders(drawn: np.ndarray, layout: np.ndarray) -> np.ndarray:
+    """The networks' picture, blurred where two parts meet: enlarged, its steps would show past their smooth border."""
+    body = layout > 0
+    borders = softened(near_borders(spread(layout, body), 1), 0.6)
+    return mixed(drawn, cv2.GaussianBlur(spread(drawn, body), (0, 0), 1.0), borders)
 
 
 def outline(mask: np.ndarray, window: Window, canvas: Window, inset: float = 0.0) -> np.ndarray:

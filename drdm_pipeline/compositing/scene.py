@@ -21,7 +21,7 @@ from .close_ups import CloseUp
 from .cloth import with_cloth_kept
 from .cutouts import laid_out, unmoved
 from .detail import with_detail
-from .layers import full_size_mask, mixed, outline, paste
+from .layers import full_size_mask, mixed, outline, paste, with_soft_borders
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -67,7 +67,8 @@ class Scene:
             pixels, body = reproject(drawn, window, canvas, cv2.INTER_CUBIC), self._whole_window(window, canvas)
             copied = np.zeros_like(body)
         else:
-            pixels = reproject(with_cloth_kept(drawn, shot, plan.layout), window, canvas, cv2.INTER_CUBIC)
+            drawn = with_soft_borders(with_cloth_kept(drawn, shot, plan.layout), plan.layout)
+            pixels = reproject(drawn, window, canvas, cv2.INTER_CUBIC)
             close_ups = {trace.source: CloseUp(trace.source, window.scale / canvas.scale) for trace in plan.traces}
             pixels, copied = with_detail(pixels, shot, plan, close_ups, canvas)
             body = outline(plan.layout != Part.BACKGROUND, window, canvas, inset=0.3)

@@ -22,6 +22,7 @@ class Cutouts(NamedTuple):
     pieces: np.ndarray  # the `Piece` that is copied at each pixel, or `NOBODY`
     points: np.ndarray  # [pieces, height, width], complex: where each piece lies in the source's window
     patched: np.ndarray  # true where a piece was hidden, and is filled from beside
+    crowded: np.ndarray  # true beside a piece where the photo has another that has since moved away
 
 
 class Moved(NamedTuple):

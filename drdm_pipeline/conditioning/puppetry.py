@@ -87,5 +87,8 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     # At the trunk's side, the sleeve that hid it serves as its cloth.
     behind_sleeve = (follows == Piece.TRUNK) & ~copied & (layout == Part.UPPER) & target.zones.core
     mend(own, behind_sleeve, (figure.parsing == Part.UPPER) & (figure.owners == Piece.TRUNK))
-    cutouts = Cutouts(np.where(whole, follows, NOBODY), points, followed & ~copied)
+    nearest_hidden = of_piece(np.stack([sight.hidden for sight in sights]), spread(follows, followed))
+    cutouts = Cutouts(
+        np.where(whole, follows, NOBODY), points, followed & ~copied, grown(nearest_hidden, 1) & ~followed
+    )
     return Moved(layout, guess, np.where(followed, own, motion), cutouts)

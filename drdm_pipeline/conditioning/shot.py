@@ -11,7 +11,7 @@ from torch import Tensor
 from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
 from ..people.framing import Size, Window
-from ..people.masks import grown, is_any, spread
+from ..people.masks import grown, is_any, smoothed, spread
 from ..people.parts import Part
 from ..people.pose import Pose
 from ..people.resampling import whole
@@ -108,6 +108,12 @@ def set_up(
         layout = closed(layout, covered, zones)
     for part, donor in outfit.cuts.items():
         layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
+    # Merging and closing leave steps, which enlarging would show.
+    reworked = grown(layout != own.layout, OUTLINE_SMOOTHING)
+    if reworked.any():
+        smooth = smoothed(layout, OUTLINE_SMOOTHING)
+        between_new = is_any(layout, outfit.changed_parts) | is_any(smooth, outfit.changed_parts) | (not keeps_pose)
+        layout = np.where(reworked & between_new, smooth, layout)
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
 

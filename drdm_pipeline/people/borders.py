@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from .framing import Window
-from .masks import shrunk, softened
+from .masks import near_borders, shrunk, softened
 from .parts import Part
 from .resampling import reproject, reproject_labels
 
@@ -26,8 +26,7 @@ def _statistics(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def snapped(labels: np.ndarray, window: Window, pixels: np.ndarray, canvas: Window) -> np.ndarray:
     """`labels`, in `window`, at the resolution of `pixels`, which is the photo in `canvas`."""
-    kernel = np.ones((5, 5), np.uint8)
-    near_border = cv2.dilate(labels, kernel) != cv2.erode(labels, kernel)
+    near_border = near_borders(labels, 2)
     result = reproject_labels(labels, window, canvas)
     rows, columns = np.nonzero(reproject_labels(near_border.view(np.uint8), window, canvas))
     if not len(rows):

@@ -40,6 +40,12 @@ def shrunk(mask: np.ndarray, radius: float) -> np.ndarray:
     return ~grown(~mask, radius)
 
 
+def near_borders(labels: np.ndarray, reach: int) -> np.ndarray:
+    """Where a label map has another label within `reach` pixels."""
+    kernel = np.ones((2 * reach + 1,) * 2, np.uint8)
+    return cv2.dilate(labels, kernel) != cv2.erode(labels, kernel)
+
+
 def bridged(mask: np.ndarray, radius: float) -> np.ndarray:
     """`mask` with the cracks and notches filled that a disc of `radius` cannot enter."""
     return mask | shrunk(grown(mask, radius), radius)
