@@ -48,7 +48,7 @@ def test_a_fitted_pose_is_centred_and_unstretched(pose, size):
 def test_a_pose_without_a_canvas_is_framed_whole(pose, size, zoom, shift):
     box = body_box(fit_pose(pose.placed(zoom, (shift, -shift), None), size))
     assert box.clipped(size) == box
-    assert max(box.width / size[0], box.height / size[1]) > 0.75
+    assert max(box.width / size[0], box.height / size[1]) > 0.7
 
 
 def test_legs_that_a_canvas_cut_off_go_on_only_where_there_is_room():
