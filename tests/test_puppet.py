@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drdm_pipeline import Joint, Part, Pose
+from drdm_pipeline.conditioning.crowd import largest_person
 from drdm_pipeline.conditioning.cutting import NOBODY, cut
 from drdm_pipeline.conditioning.loose_ends import with_loose_ends
 from drdm_pipeline.conditioning.viewpoints import nearest_view, shares_by_sight
@@ -120,6 +121,16 @@ def test_another_view_gets_only_what_it_shows_clearly_better():
     nearest[:, 30:] = 0
     shares = shares_by_sight([nearest, np.ones((40, 60))])
     assert np.allclose(shares.sum(0), 1) and shares[0, :, :20].min() > 0.99 and shares[1, :, 42:].min() > 0.99
+
+
+def test_ears_and_a_bare_shoulder_are_not_more_people():
+    parsing = np.zeros((120, 80), np.uint8)
+    parsing[40:, 10:70], parsing[5:60, 30:50] = Part.UPPER, Part.HAIR
+    parsing[20:27, 27:30] = parsing[20:27, 50:53] = Part.FACE
+    pixels = np.zeros((120, 80, 3), np.uint8)
+    assert np.array_equal(largest_person(pixels, parsing), parsing > 0)
+    parsing[40:58, 50:68] = parsing[40:58, 12:30] = Part.FACE
+    assert np.array_equal(largest_person(pixels, parsing), parsing > 0)
 
 
 def test_hair_goes_on_over_a_top_as_far_as_its_colour():

@@ -8,19 +8,30 @@ from ..people.parts import Part
 
 SMALLEST_FACE = 0.15  # of the largest face's area; a smaller patch of skin is not another person
 FACE_SPACING = 1.0  # face widths; two people's faces are at least this far apart sideways
+CROWNED = 0.35  # the least share of a face's width that has hair above it
+TALLEST_HAIR = 1.8  # face widths
 GAP = 0.04  # of the silhouette's height; a shoe or hand may be cut off from the body by this much
 
 
+def _is_face(skin: np.ndarray, hair: np.ndarray) -> bool:
+    """A face lies under hair and, for its size, near the top of that hair; an ear or a bare shoulder does not."""
+    columns = np.flatnonzero(skin.any(0))
+    crowned = grown(hair, 1)[np.maximum(skin.argmax(0)[columns] - 2, 0), columns].mean()
+    numbers, _ = pieces(hair)
+    own_hair = hair & np.isin(numbers, numbers[grown(skin, 1.5)])
+    drop = skin.any(1).argmax() - own_hair.any(1).argmax()
+    return bool(crowned > CROWNED and drop < TALLEST_HAIR * np.sqrt(skin.sum()))
+
+
 def _face_columns(parsing: np.ndarray, body: np.ndarray) -> list[int]:
-    """The x of each face in one silhouette. A face touches hair, which tells it from a stray patch of skin."""
+    """The x of each face in one silhouette."""
     numbers, areas = pieces(body & (parsing == Part.FACE))
-    haired = set(numbers[grown(parsing == Part.HAIR, 1.5)].tolist())
     spacing, columns = FACE_SPACING * np.sqrt(areas.max()), list[int]()
     for number in np.argsort(-areas):
         if areas[number] <= SMALLEST_FACE * areas.max():
             break
         x = round(np.nonzero(numbers == number)[1].mean())
-        if number in haired and all(abs(x - other) > spacing for other in columns):
+        if all(abs(x - other) > spacing for other in columns) and _is_face(numbers == number, parsing == Part.HAIR):
             columns.append(x)
     return columns
 
