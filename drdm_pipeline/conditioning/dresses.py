@@ -20,7 +20,8 @@ def is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
         return False
     runs, widths = (np.diff(rows.astype(np.int8), axis=1, prepend=0) == 1).sum(1), rows.sum(1)
     tapers = np.median(widths) < 0.85 * widths[0] and (parsing == Part.LEGS).sum() < 0.1 * zones.torso**2
-    return bool((runs[: round(0.25 * zones.torso)] == 1).mean() > 0.7 and not tapers)
+    parts_lower_down = (runs == 2).mean() > 0.3  # wide legs touch above the knee
+    return bool((runs[: round(0.25 * zones.torso)] == 1).mean() > 0.7 and not (tapers or parts_lower_down))
 
 
 def with_whole_dress(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:

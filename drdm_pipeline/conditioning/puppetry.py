@@ -14,6 +14,7 @@ from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
 from .sightlines import END, Sight, look_up, of_piece
 
 SPECK = 0.015  # square torsos
+PINHOLE = 5  # pixels; rounding leaves such holes where two pieces meet
 CRACK = 0.1  # torsos, as a radius
 SEAM_WIDTH, SEAM_SMOOTHING = 1.5, 1.3  # pixels
 
@@ -46,7 +47,9 @@ def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target:
     # Where the aligner has hair or an arm and the puppet has not, the body under them shows.
     body = (layout != Part.BACKGROUND) & (layout != Part.HAIR)
     beneath |= (doubtful | sights[Piece.TRUNK].unknown) & (zones.core | zones.yoke | zones.throat)
-    cracks = doubtful & bridged(layout != Part.BACKGROUND, CRACK * target.torso)
+    cracks = grown(doubtful & ~is_any(follows, ARMS), SEAM_WIDTH + 1) & bridged(
+        layout != Part.BACKGROUND, CRACK * target.torso
+    )
     torso = body & ~is_any(follows, ARMS)
     stack = np.dstack([layout, follows])
     for gaps, filling in ((beneath & hull(torso), torso), (cracks, body)):
@@ -76,10 +79,10 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
             follows == piece, SEAM_WIDTH
         )
     holes = specks(~body, SPECK * target.torso**2) & (guess != Part.BACKGROUND)
-    strays = specks(body, SPECK * target.torso**2)
     touching = grown(seams, 2)
-    layout = np.where(holes & touching, spread(layout, body), layout * ~(strays & touching))
+    layout = np.where(holes & (touching | specks(~body, PINHOLE)), spread(layout, body), layout)
     layout = np.where(seams, smoothed(layout, SEAM_SMOOTHING), layout)
+    layout[specks(layout != Part.BACKGROUND, SPECK * target.torso**2) & touching] = Part.BACKGROUND
     follows = np.where(layout == Part.BACKGROUND, NOBODY, spread(follows, body & (layout == rough)))
     whole = copied & ~seams & (layout == rough)
 

@@ -231,7 +231,7 @@ class Puppet:
         old, new = source.head - source.neck, target.head - target.neck
         tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
         down = complex(np.exp(1j * tilt)) * 1j * self._zoom
-        centre = target.neck + _unit(new) * abs(old) / self._zoom  # the neck keeps its own length
+        centre = target.neck + _unit(new) * min(abs(old) / self._zoom, abs(new))  # the neck is never stretched
         points = Frame(centre, 1j, 1).onto(Frame(source.head, down, -1j * side * down), target.pixels)
         if side > 0:  # hair that hangs stays on the shoulders
             below = _dot(target.pixels - np.complex64(centre), _unit(target.spine) / target.torso)
