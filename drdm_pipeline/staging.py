@@ -87,7 +87,7 @@ class Subject:
         outfit, size = self._outfit_for(pose or self.own_pose), self.frame.size
         wearer = outfit.sources[0]
         if pose is None:
-            window = self.outfits[0].sources[0].window.seen_from(self.frame)
+            window = wearer.window.seen_from(self.frame)
         else:
             pose = with_breadth(pose, wearer.person.pose)
             window = Window.around(wearer.room_for(pose, room or body_box(pose)), size, wearer.window.size)

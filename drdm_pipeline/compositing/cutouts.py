@@ -14,6 +14,7 @@ from ..people.framing import Window
 from ..people.masks import grown, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
 from ..people.resampling import reproject
+from ..people.rig import largest_step
 from .close_ups import CloseUp
 
 RIM = 2.5  # window pixels outside the layout that the photo's own outline can reach
@@ -38,7 +39,7 @@ def laid_out(cutouts: Cutouts, layout: np.ndarray, close_up: CloseUp, window: Wi
     pieces = spread(cutouts.pieces, body)
     points = of_piece(cutouts.points, spread(pieces, pieces != NOBODY))
     # Between two pieces that have parted, the enlarged flow would sweep across the photo.
-    step = np.maximum(*(np.abs(slope) for slope in np.gradient(points)))
+    step = largest_step(points)
     copied = (pieces != NOBODY) & (step < LEAP * np.median(step[pieces != NOBODY]))
     opacity = reproject(ramp(softened(copied, 0.7), SEAM) * (grown(body, RIM) & ~cutouts.crowded), window, canvas)
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ..conditioning.cutting import NOBODY
+from ..conditioning.motion import as_points
 from ..conditioning.outfit import Outfit, Source
 from ..conditioning.shot import Plan, Shot
 from ..people.framing import Box, Window
@@ -40,7 +41,7 @@ def _follow(motion: np.ndarray, wanted: np.ndarray, offered: np.ndarray) -> tupl
     Both go on past the border of `wanted`, so that they can be enlarged right up to it.
     """
     centres = pixel_centres(wanted.shape)
-    points = (motion[:2].transpose(1, 2, 0) + 1) * np.array(offered.shape[::-1], np.float32) / 2
+    points = as_points(motion, offered.shape[::-1])
     points = centres + spread(points - centres, wanted)
     on_part = cv2.remap(softened(offered, 0.6), points - 0.5, None, cv2.INTER_LINEAR)
     trust = ramp(on_part, (0.6, 0.9)) * ramp(motion[2], VISIBILITY_LIMITS)

@@ -46,10 +46,15 @@ def as_motion(points: np.ndarray, size: Size) -> np.ndarray:
     return np.stack([2 * points.real / size[0] - 1, 2 * points.imag / size[1] - 1, np.ones_like(points.real)])
 
 
+def as_points(motion: np.ndarray, size: Size) -> np.ndarray:
+    """[(x, y, ...), *shape] to [*shape, (x, y)], in the pixels of a window of `size`."""
+    return (np.moveaxis(motion[:2], 0, -1) + 1) * np.array(size, np.float32) / 2
+
+
 def _in_pixels(motion: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the `wanted` pixels land, [count, (x, y)], and the source's size."""
-    size = np.array(wanted.shape[::-1], np.float32)
-    return (motion[:2, wanted].T + 1) * size / 2, size
+    size = wanted.shape[::-1]
+    return as_points(motion[:2, wanted], size), np.array(size, np.float32)
 
 
 def _at(values: np.ndarray, points: np.ndarray) -> np.ndarray:

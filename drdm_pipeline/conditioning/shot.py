@@ -121,7 +121,7 @@ def set_up(
         traced(source, each, layout, redrawn, shares)
         for source, each, shares in zip(outfit.sources, moved, outfit.shares, strict=True)
     ]
-    if outfit.spares and not keeps_pose:
+    if outfit.spares:
         spares = [
             traced(spare, _moved(spare, keypoints, rig, bsdb), layout, redrawn, outfit.shares[0])
             for spare in outfit.spares

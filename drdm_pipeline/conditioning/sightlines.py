@@ -7,7 +7,7 @@ import numpy as np
 
 from ..people.masks import bridged, distance_to, grown, hull, is_any
 from ..people.parts import Part
-from ..people.rig import ARMS, CHAINS, Flow, Piece, Rig
+from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
 from .cutting import NOBODY, OUTSIDE, Figure
 
 SLIP = 1.5  # pixels by which two pieces may slide apart and still hide each other
@@ -87,8 +87,9 @@ def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims
         unknown |= grown(left_by_arm, SLEEVE_REMAINS * target.torso) & (claims == NOBODY)
     # A sliver along a cut is a slip of the parsing: it belongs to what has moved away.
     slivers = shown & grown(hidden, SLIVER + 1) & bridged(~shown, SLIVER) & (stretch != END)
-    extent = hull(shown & ~unknown & (~slivers | (piece != Piece.TRUNK)))
-    shown, hidden = shown & ~unknown & ~slivers, (hidden | slivers) & ~unknown
-    # A bare arm mostly hangs beside the body, whose edge is then already in view.
-    likely = hidden if piece >= min(ARMS) else hidden & ((sight.parts != Part.ARMS) | extent)
+    with_slivers = shown & ~unknown
+    shown, hidden = with_slivers & ~slivers, (hidden | slivers) & ~unknown
+    likely = hidden
+    if piece in (*LEGS, Piece.TRUNK):  # a bare arm mostly hangs beside the body, whose edge is then already in view
+        likely = hidden & ((sight.parts != Part.ARMS) | hull(shown if piece == Piece.TRUNK else with_slivers))
     return Sight(sight.parts, shown, sight.empty, hidden, likely, unknown, stretch)

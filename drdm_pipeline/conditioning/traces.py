@@ -9,7 +9,7 @@ from ..people.masks import grown, is_any, softened
 from ..people.parts import GARMENTS, NUM_PARTS, Part
 from ..people.rig import Rig
 from .cutting import cut
-from .motion import MENDABLE, Cutouts, Moved, as_motion, mend, mirror
+from .motion import MENDABLE, Cutouts, Moved, as_motion, as_points, mend, mirror
 from .outfit import Source
 from .sightlines import of_piece
 from .viewpoints import shares_by_sight
@@ -53,7 +53,7 @@ def with_spares(own: Trace, spares: list[Trace], layout: np.ndarray) -> list[Tra
     """The wearer's share of each pixel goes to the photo that shows it best."""
 
     def sight(trace: Trace) -> np.ndarray:
-        landing = (trace.motion[:2].transpose(1, 2, 0) + 1) * np.array(layout.shape[::-1], np.float32) / 2
+        landing = as_points(trace.motion, trace.source.window.size)
         on_part = cv2.remap(trace.source.parsing, landing - 0.5, None, cv2.INTER_NEAREST) == layout
         return trace.motion[2] * (on_part & ~trace.patched)
 

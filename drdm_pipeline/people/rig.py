@@ -69,6 +69,11 @@ def _mixed(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> np.ndar
     return first + (second - first) * weight
 
 
+def largest_step(points: np.ndarray) -> np.ndarray:
+    """How far a flow moves in the source from each pixel to the next, across or down."""
+    return np.maximum(*(np.abs(slope) for slope in np.gradient(points)))
+
+
 class Frame(NamedTuple):
     origin: complex
     along: complex
@@ -215,7 +220,7 @@ class Puppet:
             found[1],
         ]
         trusted = np.array(by_stage)[np.digitize(stage, (0.7, 1.1, 1.9, 2.5))]
-        stretch = np.maximum(*(np.abs(slope) for slope in np.gradient(points))) / self._zoom
+        stretch = largest_step(points) / self._zoom
         return Flow(points, trusted & (stretch < MOST_STRETCH), stage)
 
     def _head(self) -> Flow:
