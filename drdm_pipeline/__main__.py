@@ -1,3 +1,3 @@
-from .cli import main
+from .cli.program import launch
 
-raise SystemExit(main())
+launch()

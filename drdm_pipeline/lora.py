@@ -3,11 +3,10 @@
 import json
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from diffusers.loaders.lora_base import LORA_ADAPTER_METADATA_KEY, LORA_WEIGHT_NAME_SAFE, LoraBaseMixin
 from huggingface_hub import hf_hub_download
-from peft import LoraConfig, get_peft_model_state_dict
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -17,14 +16,19 @@ from .formats.files import blaming, readable_file, writing
 from .formats.versions import check_version
 from .storage import HUB_OPTIONS
 
+if TYPE_CHECKING:
+    from peft import LoraConfig
+
 FORMAT_VERSION = 1
 VERSION_KEY = "drdm_format_version"
 COMPONENT = "unet"
 PREFIX = f"{COMPONENT}."
 
 
-def lora_config(unet: nn.Module, rank: int, alpha: float | None = None) -> LoraConfig:
+def lora_config(unet: nn.Module, rank: int, alpha: float | None = None) -> "LoraConfig":
     """An adapter on every linear layer and convolution of `unet`. `alpha` is the rank unless given."""
+    from peft import LoraConfig
+
     layers = [name for name, layer in unet.named_modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
     return LoraConfig(r=rank, lora_alpha=alpha or rank, target_modules=layers)
 
@@ -95,6 +99,8 @@ class LoraMixin(LoraBaseMixin):
         weight_name: str = LORA_WEIGHT_NAME_SAFE,
     ) -> None:
         """Write an attached adapter. Its name is needed only if there are several."""
+        from peft import get_peft_model_state_dict
+
         configs = self._adapter_configs
         name = next(iter(configs)) if adapter_name is None and len(configs) == 1 else adapter_name
         if name not in configs:
@@ -128,5 +134,5 @@ class LoraMixin(LoraBaseMixin):
         super().save_pretrained(save_directory, **kwargs)
 
     @property
-    def _adapter_configs(self) -> dict[str, LoraConfig]:
+    def _adapter_configs(self) -> dict[str, "LoraConfig"]:
         return getattr(self.unet, "peft_config", {})

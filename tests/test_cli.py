@@ -35,6 +35,17 @@ def test_the_readme_command_makes_a_marked_picture(me):
         assert picture.size == me.image.size and b"trainedAlgorithmicMedia" in picture.info["xmp"]
 
 
+def test_the_program_writes_whole_files_and_reports_failure_before_its_quick_exit():
+    def program(command):
+        return subprocess.run([sys.executable, "-m", "drdm_pipeline", *command.split()], capture_output=True, text=True)
+
+    assert program("animate me.jpg --pose waving --colour upper=navy --frames 3 -o out.mp4").returncode == 0
+    with av.open("out.mp4") as video:
+        assert sum(1 for _ in video.decode(video=0)) == 3
+    failed = program("generate nobody.jpg -o out.png")
+    assert (failed.returncode, failed.stderr) == (1, "drdm: nobody.jpg: no such file\n")
+
+
 def test_options_mean_what_the_pipelines_arguments_do(bundled, me, friend, folder):
     options = "--part upper=friend.jpg --colour upper=navy --blend upper=0.3 --guidance upper=2 --backdrop white"
     assert drdm(f"generate me.jpg --pose waving --mirror {options} --seed 4 --height 192 --invented -o a/b.png") == 0
