@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -25,6 +26,7 @@ from .guidance import Scale, guided, scale_by_part
 from .lora import LoraMixin
 from .models.annotator import Annotator, AnnotatorOutput
 from .models.cpu_kernels import fast_products
+from .models.int8 import int8_linears
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
 from .people.framing import Size
 from .people.parts import NUM_PARTS, Part
@@ -83,12 +85,16 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             image_encoder=image_encoder,
             scheduler=scheduler,
         )
+        for network in (bsdb, pose_encoder, unet, annotator):
+            # Or each convolution would rearrange its weights on every pass.
+            torch.nn.Module.to(network, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.register_to_config(
             default_steps=default_steps,
             default_guidance_scale=default_guidance_scale,
             default_pose_guidance_scale=default_pose_guidance_scale,
         )
         self.pose_detector: Detector | None = None  # gives keypoints in the annotator's place
+        self.int8_backbone = True  # where the processor gains from it
         self._interrupt = False
 
     @classmethod
@@ -284,7 +290,9 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
     def _run_annotator(self, device: torch.device, pixels: np.ndarray) -> AnnotatorOutput:
         image = image_tensor(pixels, device)
         with fast_products(image.device):
-            output = self.annotator(self.annotator.backbone_features(self.image_encoder, image), image)
+            with int8_linears(image.device) if self.int8_backbone else nullcontext():
+                features = self.annotator.backbone_features(self.image_encoder, image)
+            output = self.annotator(features, image)
         return AnnotatorOutput(*(logits.cpu() for logits in output))
 
     def _reader(self, device: torch.device | None = None) -> Reader:

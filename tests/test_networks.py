@@ -10,6 +10,7 @@ from drdm_pipeline.conditioning.warp import Motion, warp_parts
 from drdm_pipeline.models.bones import BONES, bone_flows
 from drdm_pipeline.models.cpu_kernels import OneDNNProducts
 from drdm_pipeline.models.grids import cell_centres, identity_flow, part_masks
+from drdm_pipeline.models.int8 import int8_linears
 from drdm_pipeline.presets import PRESETS
 from drdm_pipeline.rendering import PeopleRenderer
 
@@ -134,3 +135,22 @@ def test_the_faster_products_give_the_same_numbers():
     with OneDNNProducts():
         fast = products()
     torch.testing.assert_close(fast, products(), atol=1e-4, rtol=0)
+
+
+def test_int8_layers_are_close_and_follow_their_weights():
+    torch.manual_seed(0)
+    layer, rows = torch.nn.Linear(64, 32), torch.randn(2, 50, 64)
+    with torch.no_grad():
+        for inputs in (rows, rows.abs() + 1, -rows.abs(), torch.zeros_like(rows)):
+            layer.weight.neg_()
+            with int8_linears(rows.device):
+                quantised = layer(inputs)
+            torch.testing.assert_close(quantised, layer(inputs), atol=0.06, rtol=0)
+
+
+def test_the_int8_backbone_finds_the_same_person(bundled, me, examples):
+    exact = DRDMPipeline(**bundled.components)
+    exact.int8_backbone = False
+    person = exact.annotate(examples / "me.jpg")
+    assert (person.parsing != me.parsing)[me.parsing > 0].mean() < 0.01
+    assert abs(person.pose.points - me.pose.points).mean() < 0.005 * me.image.height

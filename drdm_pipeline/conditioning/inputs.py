@@ -53,7 +53,7 @@ def condition(
     if layout is None:
         return Conditioning(keypoints, warp, warp.new_zeros(batch, NUM_PARTS, height, width), warp.new_zeros(batch))
 
-    wanted = part_masks(layout.argmax(1))
+    wanted = part_masks(layout.max(1).indices)  # several times quicker than argmax
     for index, (view, motion) in enumerate(zip(views, motions, strict=True)):
         share = 1.0 if shares is None else shares[index]
         warp = warp + share * warp_parts(view, motion, wanted)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..people.joints import NUM_JOINTS
 from ..people.parts import NUM_PARTS
-from .blocks import NORM_GROUPS, Attention, Residual, conv
+from .blocks import NORM_GROUPS, Attention, Residual, channels_last, conv
 from .grids import PATCH, cell_centres
 
 TOKEN_STRIDE = 2 * PATCH  # photo pixels to one backbone token
@@ -95,7 +95,7 @@ class Annotator(ModelMixin, ConfigMixin):
         return torch.cat([F.layer_norm(layer, layer.shape[-1:]) for layer in tokens], -1).mT.unflatten(2, (rows, -1))
 
     def forward(self, features: Tensor, image: Tensor) -> AnnotatorOutput:
-        coarse = self.coarse(self.reduce(features.to(self.dtype)))
+        coarse = self.coarse(self.reduce(channels_last(features.to(self.dtype))))
         colour = self.colour(F.pixel_unshuffle(image.to(self.dtype), PATCH))
         fine = self.fine(torch.cat([F.pixel_shuffle(self.up(coarse), 2), colour], 1))
         return AnnotatorOutput(

@@ -29,6 +29,12 @@ def channels_last(features: Tensor) -> Tensor:
     return features.contiguous(memory_format=torch.channels_last)
 
 
+def _unit_rms(rows: Tensor) -> Tensor:
+    """`F.rms_norm`, in two passes over the rows rather than its four."""
+    mean_square = torch.linalg.vector_norm(rows.float(), dim=-1, keepdim=True) ** 2 / rows.shape[-1]
+    return (rows * (mean_square + 1e-6).rsqrt()).to(rows.dtype)
+
+
 class Residual(ResnetBlock2D):
     """diffusers' residual block, with the time embedding optional."""
 
@@ -73,10 +79,9 @@ class Attention(nn.Module):
         tokens = self.norm(features.flatten(2).mT)
         context = tokens if context is None else context
         query, key, value = (
-            projected.unflatten(2, (self.heads, -1)).transpose(1, 2)
+            projected.unflatten(2, (self.heads, -1))
             for projected in (self.to_q(tokens), self.to_k(context), self.to_v(context))
         )
-        head_width = value.shape[-1]
-        query, key = (F.rms_norm(side, (head_width,), eps=1e-6).to(value.dtype) for side in (query, key))
-        attended = F.scaled_dot_product_attention(query, key, value, scale=self.SHARPNESS / head_width**0.5)
+        by_head = (each.transpose(1, 2) for each in (_unit_rms(query), _unit_rms(key), value))
+        attended = F.scaled_dot_product_attention(*by_head, scale=self.SHARPNESS / value.shape[-1] ** 0.5)
         return features + self.to_out(attended.transpose(1, 2).flatten(2)).mT.unflatten(2, features.shape[2:])

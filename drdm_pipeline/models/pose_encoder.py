@@ -11,7 +11,7 @@ from diffusers.configuration_utils import register_to_config
 from torch import Tensor, nn
 
 from ..people.joints import NUM_JOINTS
-from .blocks import conv
+from .blocks import channels_last, conv
 from .grids import NUM_POSE_MAPS, joint_heatmaps, pose_maps
 
 
@@ -28,7 +28,7 @@ class PoseEncoder(ModelMixin, ConfigMixin):
         self.out = nn.ModuleList(conv(width, out, 1) for width, out in zip(widths, out_widths, strict=True))
 
     def forward(self, keypoints: Tensor, height: int, width: int) -> list[Tensor]:
-        features = pose_maps(keypoints, height, width).to(self.dtype)
+        features = channels_last(pose_maps(keypoints, height, width).to(self.dtype))
         return [out(features := stage(features)) for stage, out in zip(self.stages, self.out, strict=True)]
 
 

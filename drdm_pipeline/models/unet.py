@@ -66,7 +66,7 @@ class PatchUNet(Denoiser):
         )
         # Five outputs are used; eight suit matrix hardware.
         self.head = nn.Sequential(
-            conv(PIXEL_WIDTH + 3 + WARP_CHANNELS, HEAD_WIDTH), nn.SiLU(), zeroed(conv(HEAD_WIDTH, 8))
+            conv(PIXEL_WIDTH + 3 + WARP_CHANNELS, HEAD_WIDTH), nn.SiLU(inplace=True), zeroed(conv(HEAD_WIDTH, 8))
         )
 
     def forward(self, noisy: Tensor, timestep: Tensor, features: Features) -> Tensor:

@@ -69,9 +69,8 @@ def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     _, nearest = cv2.distanceTransformWithLabels(
         (~known).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    origins = np.flatnonzero(known).take(
-        nearest.astype(np.intp) - 1
-    )  # OpenCV numbers the known pixels in reading order
+    # OpenCV numbers the known pixels in reading order.
+    origins = np.flatnonzero(known).take(nearest.astype(np.intp) - 1)
     return values.reshape(-1, *values.shape[2:]).take(origins, 0)
 
 

@@ -15,7 +15,9 @@ from .weights import fetching
 @cache
 def _judge(device: torch.device) -> DRDMPipeline:
     with fetching("the annotator's DINOv2"):
-        return DRDMPipeline.from_pretrained().to(device)
+        judge = DRDMPipeline.from_pretrained().to(device)
+    judge.int8_backbone = False  # so that a score does not depend on the processor
+    return judge
 
 
 class JudgedMetric(PairMetric):
