@@ -1,7 +1,7 @@
 """From one call's arguments to shots in scenes. What several pictures share is worked out once."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +10,7 @@ from PIL import Image
 
 from .compositing.backdrop import Backdrop
 from .compositing.scene import Scene
+from .conditioning.carrying import Bag, without_bags
 from .conditioning.donors import Blend, Colour, Donor, Swatch
 from .conditioning.outfit import Outfit, Source, dress
 from .conditioning.reader import PersonInput, Reader, identity
@@ -54,6 +55,8 @@ def batched(image: Any, pose: Any, parts: Any) -> list[tuple[Any, Any, Parts]]:
 
 
 def _reframed(image: Image.Image, person: Person | None, window: Window) -> Backdrop:
+    if person and person.bags is not None:  # they are painted out along with their owner
+        person = replace(person, parsing=person.parsing | person.bags, bags=None)
     if window.size == image.size and window.scale == 1:
         return Backdrop(image, person)
     framed = Image.fromarray(crop(image, window, flat_border=True))
@@ -118,6 +121,7 @@ class Stage:
         self.reader, self._bsdb, self._size, self.device = reader, bsdb, size, device
         self._width, self._height, self._backdrop = width, height, backdrop
         self._subjects: dict[Hashable, Subject] = {}
+        self._bagless: dict[Person, tuple[Person, list[Bag]]] = {}
 
     def subject(self, image: PersonInput, parts: Parts, views: Sequence[PersonInput], *, keeps_pose: bool) -> Subject:
         if not isinstance(views, list | tuple) or len(views) > MOST_VIEWS:
@@ -141,8 +145,8 @@ class Stage:
         scenery = donors.pop(Part.BACKGROUND, None)
         if scenery is not None and self._backdrop != "photo":
             raise InputError(f"asked for both a {self._backdrop} backdrop and a donor's background")
-        sources = [Source.framing(each, self._size, self.device) for each in (person, *others)]
-        outfits = [dress(source, donors, self.reader.donor) for source in sources]
+        sources = [Source.framing(self._unburdened(each)[0], self._size, self.device) for each in (person, *others)]
+        outfits = [dress(source, donors, self._donor) for source in sources]
         for outfit in outfits:
             outfit.spares = [other.sources[0] for other in outfits if other is not outfit]
         # At another aspect, a person who stays must stay whole; for one who is redrawn the scene fills the frame.
@@ -154,7 +158,18 @@ class Stage:
             on_photo = frame if keeps_pose else window_covering(canvas, size)
             backdrop, origin = _reframed(person.image, person, on_photo), (outfits[0].sources[0].person, on_photo)
             photo = backdrop.image if keeps_pose else None
-        return Subject(outfits, Scene(backdrop, photo, self._backdrop == "transparent", origin), frame, self._bsdb)
+        scene = Scene(backdrop, frame, photo, self._backdrop == "transparent", origin, self._unburdened(person)[1])
+        return Subject(outfits, scene, frame, self._bsdb)
+
+    def _unburdened(self, person: Person) -> tuple[Person, list[Bag]]:
+        """Without an aligner, the networks draw all that the photo shows."""
+        if person not in self._bagless:
+            self._bagless[person] = without_bags(person) if self._bsdb.config.use_aligner else (person, [])
+        return self._bagless[person]
+
+    def _donor(self, image: PersonInput, part: Part) -> Person | Swatch:
+        donor = self.reader.donor(image, part)
+        return self._unburdened(donor)[0] if isinstance(donor, Person) else donor
 
     def _new_backdrop(self, donor: Donor | None, size: Size) -> Backdrop:
         if isinstance(donor, Blend):

@@ -13,7 +13,7 @@ from ..people.resampling import crop, reproject
 from .inpainting import inpaint
 from .layers import full_size_mask, mixed, paste
 
-FILL_PIXELS = 120_000
+FILL_PIXELS, MASK_PIXELS = 1_000_000, 120_000
 CLEARANCE = 0.022  # of the person's height; it takes in stray hair, soft edges and slips of the parsing
 
 
@@ -31,13 +31,14 @@ class Backdrop:
         box = person_box(self.person)
         sides = box.grown(0.08 * box.height)
         sides = sides._replace(left=sides.left - box.width, right=sides.right + box.width)
-        window = Window.over(sides.clipped(self.image.size), FILL_PIXELS)
+        sharp, window = (Window.over(sides.clipped(self.image.size), most) for most in (FILL_PIXELS, MASK_PIXELS))
         clearance = max(CLEARANCE * box.height / window.scale, 2)
         body = parsing_in(self.person, window) > 0
         body[-1] |= body[-min(2, len(body))]  # the last row and column may overhang the photo
         body[:, -1] |= body[:, -min(2, body.shape[1])]
-        fill = inpaint(crop(self.image, window), grown(body, clearance))
-        return fill, (2 * softened(grown(body, clearance), clearance / 4) - 0.5).clip(0, 1), window
+        hole = grown(body, clearance)
+        opacity = (2 * softened(hole, clearance / 4) - 0.5).clip(0, 1)
+        return inpaint(crop(self.image, sharp), hole), reproject(opacity, window, sharp), sharp
 
     def hole_in(self, window: Window) -> np.ndarray:
         """float32 [height, width]: where the backdrop is painted rather than the photo's own."""

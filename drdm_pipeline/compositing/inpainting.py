@@ -1,57 +1,102 @@
-"""Filling the hole that a person leaves in a photo."""
+"""Filling the hole that a person leaves in a photo, with square patches from round about.
+
+Patches are chosen on a small copy, from the rim inwards, and laid at the photo's own resolution.
+"""
 
 import cv2
 import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
 
-from ..people.masks import grown, smooth_fill
+from ..people.masks import distance_to, grown, ramp, smooth_fill
 
-SEARCH_SIDE = 64  # patches are chosen on a copy with this longer side
-# Scenes behind a standing person mostly run sideways, so patches come from left and right. In widths of the hole.
-SHIFTS = (0.3, 0.5, 0.7, 0.9, 1.1, 1.4)
-TOLERANCE = 1.5  # levels of mismatch that halve a patch's say, roughly
-PLAIN = 2.0  # levels; surroundings that differ less than this from a smooth fill have no texture to copy
+SEARCH_PIXELS = 24_000
+# In the small copy's pixels: a patch's side, and the spacing of those that are laid and of those that are tried.
+SIDE, SPACING, SEARCH_STEP = 16, 8, 2
+FEATHER = (0.0, 0.3)  # of a patch's side, from its edge
+ROUNDS = 8
+# How much a pixel counts in a match, against one of the photo's own: already patched, or only smoothly filled.
+PATCHED_WEIGHT, GUESS_WEIGHT = 0.3, 0.005
+# Levels for each pixel that a patch comes from farther down, or across. Most scenes run sideways.
+TRAVEL_COST = np.array([0.8, 0.08], np.float32)
+PLAIN = 1.0  # levels; a rim that differs less than this from its own blur has no texture to copy
 
 
-def _shifted(values: np.ndarray, shift: float) -> np.ndarray:
-    """Each pixel's neighbour `shift` of the width away, or 0 past the edge."""
-    matrix = np.array([[1, 0, -round(shift * values.shape[1])], [0, 1, 0]], np.float32)
-    return cv2.warpAffine(values, matrix, values.shape[1::-1], flags=cv2.INTER_NEAREST)
+def _patches(values: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """[count, SIDE * SIDE, channels] of `values`, [height, width, channels], at `corners`, [count, (row, column)]."""
+    windows = sliding_window_view(values, (SIDE, SIDE, values.shape[2]))
+    return windows[corners[:, 0], corners[:, 1], 0].reshape(len(corners), SIDE * SIDE, -1)
 
 
-def _patch_weights(pixels: np.ndarray, hole: np.ndarray, shifts: list[float]) -> np.ndarray:
-    """[height, width, shifts]: how much each shifted copy of the picture should show, judged along the hole's rim."""
-    known = (~hole).astype(np.float32)
-    rim = grown(hole, 3) * known
-    costs = []
-    for shift in shifts:
-        usable = _shifted(known, shift)
-        mismatch = np.abs(_shifted(pixels, shift) - pixels).mean(2)
-        total, count = (cv2.blur(each, (15, 7)) for each in (mismatch * rim * usable, rim * usable))
-        cost = (total + 0.3) / (count + 0.01)  # with nothing to compare, a poor match
-        costs.append(cost + 1000 * (1 - cv2.erode(usable, np.ones((1, 3), np.uint8))))
-    stacked = np.stack(costs, -1)
-    weights = np.exp(-np.minimum((stacked - stacked.min(2, keepdims=True)) / TOLERANCE, 20)) * (stacked < 1000)
-    return weights / np.maximum(weights.sum(2, keepdims=True), 1)
+def _corners(hole: np.ndarray, step: int, *, touching: bool) -> np.ndarray:
+    """[count, (row, column)] of the patches on a grid that touch the `hole`, or of those that do not."""
+    touches = cv2.dilate(hole.view(np.uint8), np.ones((SIDE, SIDE), np.uint8), anchor=(0, 0)) > 0
+    rows, columns = (np.unique([*range(0, side - SIDE, step), side - SIDE]) for side in hole.shape)
+    grid = np.stack(np.meshgrid(rows, columns, indexing="ij"), -1)
+    return grid[touches[np.ix_(rows, columns)] == touching]
+
+
+def _feather(side: int) -> np.ndarray:
+    steps = (np.arange(side, dtype=np.float32) + 0.5) / side
+    profile = ramp(np.minimum(steps, 1 - steps), FEATHER)
+    return np.outer(profile, profile)
+
+
+def _matches(guess: np.ndarray, hole: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """[count, (to, from), (row, column)], those at the rim last. `guess` is the picture, smoothly filled."""
+    picture = guess - guess.mean()  # keeps the sums of squares precise
+    weights = np.where(hole, GUESS_WEIGHT, 1).astype(np.float32)[..., None]
+    squares = (picture**2).sum(2, keepdims=True)
+    offered = torch.from_numpy(_patches(np.dstack([picture, squares]), sources)).flatten(1)
+    targets, feather = _corners(hole, SPACING, touching=True), _feather(SIDE)[..., None]
+    targets = targets[_patches(distance_to(~hole)[..., None], targets).mean((1, 2)).argsort(kind="stable")]
+
+    matches = []
+    for batch in np.array_split(targets, min(ROUNDS, len(targets))):
+        wanted, weight = _patches(picture, batch), _patches(weights, batch)
+        weight = weight / (3 * weight.sum(1, keepdims=True))
+        # The root mean square difference from every source, expanded so that it is one matrix product.
+        products = (torch.from_numpy(np.dstack([-2 * wanted * weight, weight])).flatten(1) @ offered.T).numpy()
+        costs = np.sqrt(np.maximum(products + (weight * wanted**2).sum((1, 2))[:, None], 0))
+        for axis, cost in enumerate(TRAVEL_COST):
+            costs += cost * np.abs(batch[:, axis, None] - sources[:, axis], dtype=np.float32)
+        for (row, column), chosen in zip(batch, costs.argmin(1), strict=True):
+            spot = np.s_[row : row + SIDE, column : column + SIDE]
+            opacity = feather * hole[spot][..., None]
+            picture[spot] += opacity * (offered[chosen].numpy().reshape(SIDE, SIDE, -1)[..., :3] - picture[spot])
+            weights[spot] = np.maximum(weights[spot], PATCHED_WEIGHT * feather)
+            matches.append(((row, column), sources[chosen]))
+    return np.array(matches[::-1])
+
+
+def _lay(picture: np.ndarray, photo: np.ndarray, matches: np.ndarray, zoom: np.ndarray) -> None:
+    """Copy the matched patches from `photo` to `picture`, which have `zoom` times the small copy's rows and columns."""
+    side = max(1, int(SIDE * zoom.min()))
+    feather = _feather(side)
+    for to, origin in (matches * zoom).astype(int):
+        spot, source = (np.s_[row : row + side, column : column + side] for row, column in (to, origin))
+        picture[spot] = cv2.blendLinear(picture[spot], photo[source], 1 - feather, feather)
 
 
 def inpaint(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """uint8 [height, width, 3] with `hole` filled from its surroundings."""
+    """uint8 [height, width, 3] that holds good on and just round `hole`, a mask of it at any resolution."""
+    size = pixels.shape[1::-1]
+    shrinking = min((SEARCH_PIXELS / (size[0] * size[1])) ** 0.5, 1)
+    small_size = [max(1, round(side * shrinking)) for side in size]
+    small = cv2.resize(pixels, small_size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    hole = cv2.resize(hole.astype(np.float32), small_size, interpolation=cv2.INTER_AREA) > 0
     if hole.all() or not hole.any():
         return np.full_like(pixels, 255) if hole.any() else pixels
-    picture, size = pixels.astype(np.float32), hole.shape[::-1]
-    filled = smooth_fill(picture, ~hole)
+    guess = smooth_fill(small, ~hole)
+    filled = cv2.resize(guess.round().clip(0, 255).astype(np.uint8), size)
+    rim = grown(hole, SPACING) & ~hole
+    if min(small_size) < SIDE or np.abs(guess - cv2.blur(guess, (5, 5)))[rim].mean() < PLAIN:
+        return filled
+    if not len(sources := _corners(hole, SEARCH_STEP, touching=False)):
+        return filled
 
-    small = tuple(max(1, round(side * SEARCH_SIDE / max(size))) for side in size)
-    small_picture = cv2.resize(filled, small, interpolation=cv2.INTER_AREA)
-    small_hole = cv2.resize(hole.astype(np.float32), small, interpolation=cv2.INTER_AREA) > 0
-    if np.abs(small_picture - cv2.blur(small_picture, (5, 5))).mean() > PLAIN / 4:
-        width = np.percentile(hole.mean(1)[hole.any(1)], 90)
-        shifts = [sign * shift * width for shift in SHIFTS for sign in (-1, 1)]
-        weights = _patch_weights(small_picture, small_hole, shifts)
-        patched = filled.copy()
-        for index, shift in enumerate(shifts):
-            weight = cv2.resize(weights[..., index], size)[..., None]
-            patched += weight * (_shifted(filled, shift) - filled)
-        # Spread the mismatch at the rim over the hole, so that there is no seam.
-        filled = patched + smooth_fill(picture - patched, ~hole)
-    return np.where(hole[..., None], filled.clip(0, 255).round().astype(np.uint8), pixels)
+    _lay(filled, pixels, _matches(guess, hole, sources), np.divide(pixels.shape[:2], hole.shape))
+    # Spread the mismatch at the rim over the hole, so that there is no seam.
+    mismatch = small - cv2.resize(filled, small_size, interpolation=cv2.INTER_AREA)
+    correction = cv2.GaussianBlur(smooth_fill(mismatch, grown(hole, 2) & ~hole), (0, 0), 1.0)
+    return cv2.add(filled, cv2.resize(correction, size), dtype=cv2.CV_8U)

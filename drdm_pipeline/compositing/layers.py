@@ -2,11 +2,14 @@
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from ..people.framing import Window
 from ..people.masks import near_borders, softened, spread
 from ..people.resampling import reproject
+
+RIPPLE, CONTOUR_PADDING = 3.0, 9  # window pixels along an outline
+SUBPIXEL_BITS = 4
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
@@ -18,14 +21,32 @@ def with_soft_borders(drawn: np.ndarray, layout: np.ndarray) -> np.ndarray:
     """The networks' picture, blurred where two parts meet: enlarged, its steps would show past their smooth border."""
     body = layout > 0
     borders = softened(near_borders(spread(layout, body), 1), 0.6)
-    return mixed(drawn, cv2.GaussianBlur(spread(drawn, body), (0, 0), 1.0), borders)
+    drawn = spread(drawn, body)
+    return mixed(drawn, cv2.GaussianBlur(drawn, (0, 0), 1.0), borders)
 
 
-def outline(mask: np.ndarray, window: Window, canvas: Window, inset: float = 0.0) -> np.ndarray:
-    """A window's mask in the canvas, with a smooth, crisp edge; `inset` pulls that in by a part of a window pixel."""
+def outline(mask: np.ndarray, window: Window, canvas: Window) -> np.ndarray:
+    """A window's mask in the canvas, with a smooth, crisp edge."""
     sharpness = min(max(window.scale / canvas.scale, 1.5), 4.0)
     soft = reproject(softened(mask, 0.9), window, canvas)
-    return ((soft - 0.5 - 0.4 * inset) * sharpness + 0.5).clip(0, 1)
+    return ((soft - 0.5) * sharpness + 0.5).clip(0, 1)
+
+
+def silhouette(body: np.ndarray, window: Window, canvas: Window) -> np.ndarray:
+    """Like `outline`, but smoothed along its length, which takes out ripples and yet keeps thin limbs and gaps."""
+    place, opacity = canvas.seen_from(window), np.zeros(canvas.size[::-1], np.uint8)
+    # Padded, so that a body which the window cuts off is not rounded there.
+    padded = np.pad(body.view(np.uint8), CONTOUR_PADDING, mode="edge")
+    curves = []
+    for contour in cv2.findContours(padded, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        loop = np.pad(contour[:, 0].astype(np.float32), ((CONTOUR_PADDING,) * 2, (0, 0)), mode="wrap")
+        points = cv2.GaussianBlur(loop, (1, 2 * CONTOUR_PADDING + 1), 0, sigmaY=RIPPLE)[
+            CONTOUR_PADDING:-CONTOUR_PADDING
+        ]
+        points = (points + 0.5 - CONTOUR_PADDING - (place.left, place.top)) / place.scale - 0.5
+        curves.append((points * 2**SUBPIXEL_BITS).round().astype(np.int32))
+    cv2.fillPoly(opacity, curves, 255, cv2.LINE_AA, SUBPIXEL_BITS)
+    return softened(opacity, 0.6) / 255
 
 
 def _enlarged(values: np.ndarray, canvas: Window, how: int) -> Image.Image:
@@ -42,6 +63,10 @@ def paste(picture: Image.Image, pixels: np.ndarray, opacity: np.ndarray, canvas:
     """Draw on `picture` in place. `canvas` comes from `Window.over`, so it lines up with the picture's pixels."""
     corner = (int(canvas.left), int(canvas.top))
     picture.paste(_enlarged(pixels, canvas, cv2.INTER_LINEAR), corner, _mask(opacity, canvas))
+
+
+def union(mask: Image.Image, other: Image.Image | None) -> Image.Image:
+    return mask if other is None else ImageChops.lighter(mask, other)
 
 
 def full_size_mask(opacity: np.ndarray, canvas: Window, size: tuple[int, int]) -> Image.Image:

@@ -1,27 +1,32 @@
 """The result's frame: its size, its backdrop, and how the networks' picture is put into it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
+from ..conditioning.carrying import Bag
 from ..conditioning.cutting import NOBODY
 from ..conditioning.shot import Plan, Shot
 from ..conditioning.views import parsing_in
 from ..formats.photos import mark_generated
 from ..people.framing import Box, Window
-from ..people.masks import distance_to, is_any, softened
+from ..people.masks import distance_to, grown, is_any, softened
 from ..people.parts import Part
 from ..people.person import Person
 from ..people.resampling import reproject
-from .backdrop import CLEARANCE, FILL_PIXELS, Backdrop
+from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
+from .bags import placed_bag
 from .close_ups import CloseUp
 from .cloth import with_cloth_kept
 from .cutouts import laid_out, unmoved
 from .detail import with_detail
-from .layers import full_size_mask, mixed, outline, paste, with_soft_borders
+from .hands import hand_box, with_hand
+from .layers import full_size_mask, mixed, outline, paste, silhouette, union, with_soft_borders
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -55,9 +60,11 @@ class Scene:
     """
 
     backdrop: Backdrop
+    frame: Window  # the result, as a window on the wearer's photo
     photo: Image.Image | None = None
     transparent: bool = False
     origin: tuple[Person, Window] | None = None
+    bags: Sequence[Bag] = ()
 
     def compose(self, shot: Shot, drawn: np.ndarray, *, with_mask: bool) -> Picture:
         """Put `drawn`, uint8 [height, width, 3] in the shot's window, into the scene."""
@@ -71,14 +78,19 @@ class Scene:
             pixels = reproject(drawn, window, canvas, cv2.INTER_CUBIC)
             close_ups = {trace.source: CloseUp(trace.source, window.scale / canvas.scale) for trace in plan.traces}
             pixels, copied = with_detail(pixels, shot, plan, close_ups, canvas)
-            body = outline(plan.layout != Part.BACKGROUND, window, canvas, inset=0.3)
+            body = silhouette(plan.layout != Part.BACKGROUND, window, canvas)
             if plan.cutouts is not None and (plan.cutouts.pieces != NOBODY).any():
                 laid = laid_out(plan.cutouts, plan.layout, close_ups[shot.outfit.sources[0]], window, canvas)
                 is_seen = not shot.outfit.sources[0].is_other_side
                 pixels = mixed(pixels, laid.pixels, laid.opacity)
                 body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
+            for hand in plan.hands:
+                copied *= 1 - with_hand(pixels, body, hand, plan.layout, window, canvas)
 
-        restored = self._restored(shot)
+        bags = [placed_bag(bag, self.frame, shot, size) for bag in self.bags]
+        restored = self._restored(
+            shot, [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
+        )
         if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
             if restored is not None:
@@ -95,8 +107,12 @@ class Scene:
                 kept = (body > 0).astype(np.float32) if self.transparent else body
                 image = Image.composite(image, self.backdrop.picture, full_size_mask(kept, canvas, size))
                 redrawn = redrawn * body
+        carried = None
+        for bag in filter(None, bags):
+            paste(image, bag.pixels, bag.opacity, bag.canvas)
+            carried = union(full_size_mask(bag.opacity, bag.canvas, size), carried)
         if self.transparent:
-            image.putalpha(full_size_mask(body, canvas, size))
+            image.putalpha(union(full_size_mask(body, canvas, size), carried))
         if not with_mask:
             return Picture(mark_generated(image), None)
 
@@ -106,9 +122,9 @@ class Scene:
             if restored is not None:
                 uncovered = ImageChops.subtract(uncovered, restored)
             invented = ImageChops.add(invented, uncovered)
-        return Picture(mark_generated(image), invented)
+        return Picture(mark_generated(image), invented if carried is None else ImageChops.subtract(invented, carried))
 
-    def _restored(self, shot: Shot) -> Image.Image | None:
+    def _restored(self, shot: Shot, moved_bags: list[Bag]) -> Image.Image | None:
         """A mask of where the backdrop needs no painting out, since that piece of the person has not moved."""
         cutouts = shot.plan and shot.plan.cutouts
         if not (cutouts and self.origin and self.origin[0] is shot.outfit.sources[0].person):
@@ -116,8 +132,12 @@ class Scene:
         still, size = unmoved(shot, cutouts, self.origin[1]), self.backdrop.image.size
         if not still.any():
             return None
-        canvas = Window.over(shot.window.box.grown(CLEARANCE * shot.window.box.height).clipped(size), FILL_PIXELS)
-        return full_size_mask(reproject(still, shot.window, canvas), canvas, size)
+        canvas = Window.over(shot.window.box.grown(CLEARANCE * shot.window.box.height).clipped(size), MASK_PIXELS)
+        still = reproject(still, shot.window, canvas)
+        for bag in moved_bags:
+            was_at = reproject(bag.picture[..., 3], bag.window.seen_from(self.origin[1]), canvas, extend=False) > 0
+            still *= ~grown(was_at, CLEARANCE * canvas.size[1])
+        return full_size_mask(still, canvas, size)
 
     @property
     def _keeps_backdrop(self) -> bool:
@@ -128,7 +148,9 @@ class Scene:
         if shot.plan is None:
             return shot.window.box
         touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
-        return shot.window.to_picture(Box.of_mask(touched).grown(3)) if touched.any() else shot.window.box
+        if not touched.any():
+            return shot.window.box
+        return shot.window.to_picture(reduce(Box.union, map(hand_box, shot.plan.hands), Box.of_mask(touched).grown(3)))
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:
         """Opaque, but fading out along those edges of the window that lie inside the picture."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from PIL import Image
@@ -15,6 +16,7 @@ from ..people.masks import grown
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
+from .bags import find_bags
 from .crowd import largest_person
 from .dresses import with_whole_dress
 from .loose_ends import with_loose_ends
@@ -30,12 +32,13 @@ SMOOTH_PARSING_PIXELS = 1_000_000
 
 
 class Sighting(NamedTuple):
-    """One look at a photo. `parsing` and `pose` are in the window's pixels and show only the largest person."""
+    """One look at a photo. Its maps and `pose` are in the window's pixels and show only the largest person."""
 
     window: Window
     parsing: np.ndarray
     pose: Pose
     evidence: float
+    bags: np.ndarray
 
 
 def _overview(photo: Size, size: Size) -> Window:
@@ -57,7 +60,8 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     pose = Pose(output.keypoints()[0].numpy())
     zones = BodyZones(pose, window.size)
     parsing = with_whole_dress(pixels, with_loose_ends(pixels, parsing * body, zones), zones)
-    return Sighting(window, parsing, pose, float(output.evidence()))
+    bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
+    return Sighting(window, parsing, pose, float(output.evidence()), bags)
 
 
 def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:
@@ -83,10 +87,10 @@ def sight(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
     return sighting
 
 
-def full_size_parsing(sighting: Sighting, photo: Image.Image) -> np.ndarray:
-    if not sighting.parsing.any():
+def at_full_size(labels: np.ndarray, window: Window, photo: Image.Image) -> np.ndarray:
+    """A label map in `window`, laid over the whole photo."""
+    if not labels.any():
         return np.zeros(photo.size[::-1], np.uint8)
-    window, cells = sighting.window.section(Box.of_mask(sighting.parsing > 0).grown(3))
-    canvas = Window.over(window.box.clipped(photo.size), SMOOTH_PARSING_PIXELS)
-    labels = snapped(sighting.parsing[cells], window, crop(photo, canvas), canvas)
-    return reproject_labels(labels, canvas, whole(photo.size))
+    near, cells = window.section(Box.of_mask(labels > 0).grown(3))
+    canvas = Window.over(near.box.clipped(photo.size), SMOOTH_PARSING_PIXELS)
+    return reproject_labels(snapped(labels[cells], near, crop(photo, canvas), canvas), canvas, whole(photo.size))

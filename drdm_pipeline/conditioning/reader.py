@@ -19,7 +19,7 @@ from ..people.named_poses import POSE_NAMES
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.pose import Pose
-from .annotation import Annotate, Sighting, full_size_parsing, sight
+from .annotation import Annotate, Sighting, at_full_size, sight
 from .donors import Swatch
 from .products import material_of, on_mannequin, product_mask
 
@@ -70,8 +70,9 @@ class Reader:
             name = name_of(source, role)
             photo, sighting = self._look(source, name)
             pose = self._pose_in(photo, sighting, name)
-            parsing = full_size_parsing(sighting, photo)
-            self._people[identity(source)] = Person(photo, parsing, pose, name)
+            parsing = at_full_size(sighting.parsing, sighting.window, photo)
+            bags = at_full_size(sighting.bags.view(np.uint8), sighting.window, photo) if sighting.bags.any() else None
+            self._people[identity(source)] = Person(photo, parsing, pose, name, bags)
         return self._people[identity(source)]
 
     def pose(self, source: PoseInput, *, person: int = 0, frame: int | str = 0) -> Pose:
@@ -122,4 +123,5 @@ def with_own_parsing(person: Person, path: str | PathLike[str], labels: str | No
         raise InputError(f"{fspath(path)}: {width}x{height} is not the shape of {person.name}, {size[0]}x{size[1]}")
     if not parsing.any():
         raise NoPersonError(f"{fspath(path)}: labels everything as background")
-    return replace(person, parsing=np.asarray(Image.fromarray(parsing).resize(size, Image.Resampling.NEAREST)))
+    parsing = np.asarray(Image.fromarray(parsing).resize(size, Image.Resampling.NEAREST))
+    return replace(person, parsing=parsing, bags=None)

@@ -19,6 +19,7 @@ from ..people.rig import Rig
 from ..people.zones import BodyZones
 from .cover import closed, covered_after_moving
 from .cutting import NOBODY
+from .hands import StockHand, with_stock_hands
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
 from .motion import Cutouts, Moved
@@ -40,6 +41,7 @@ class Plan(NamedTuple):
     redrawn: np.ndarray  # false where the photo's own pixels stay
     traces: list[Trace]  # their shares add up to 1 on the body
     cutouts: Cutouts | None  # of the wearer, where nothing replaces them
+    hands: list[StockHand]  # they are not in the layout
 
 
 class Shot(NamedTuple):
@@ -47,6 +49,7 @@ class Shot(NamedTuple):
     window: Window
     conditioning: Conditioning
     parts: list[Tensor]  # the BSDB's features
+    pose: Pose | None  # in the result, unless the person stays as they are
     plan: Plan | None = None  # it takes an aligner
 
 
@@ -65,6 +68,26 @@ def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
     masks = F.pad(masks_tensor(layout, device), (1, 1, 1, 1), mode="replicate")
     blur = masks.new_tensor(LAYOUT_BLUR)
     return F.conv2d(masks.transpose(0, 1), torch.outer(blur, blur)[None, None]).transpose(0, 1)
+
+
+def _dressed(outfit: Outfit, moved: list[Moved], zones: BodyZones, *, keeps_pose: bool) -> np.ndarray:
+    """The wearer's layout, covered as in the photo, with the outlines of the donors' parts."""
+    wearer, own = outfit.sources[0], moved[0]
+    layout = own.layout
+    if not keeps_pose:
+        covered = covered_after_moving(wearer.parsing, wearer.zones, zones)
+        if own.cutouts is not None and not wearer.is_other_side:
+            covered &= own.cutouts.pieces == NOBODY  # skin that is copied from the same spot is bare in the photo too
+        layout = closed(layout, covered, zones)
+    for part, donor in outfit.cuts.items():
+        layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
+    # Merging and closing leave steps, which enlarging would show.
+    reworked = grown(layout != own.layout, OUTLINE_SMOOTHING)
+    if not reworked.any():
+        return layout
+    smooth = smoothed(layout, OUTLINE_SMOOTHING)
+    between_new = is_any(layout, outfit.changed_parts) | is_any(smooth, outfit.changed_parts) | (not keeps_pose)
+    return np.where(reworked & between_new, smooth, layout)
 
 
 def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
@@ -92,30 +115,21 @@ def set_up(
 ) -> Shot:
     """Lay out `outfit` in `pose`, in the pixels of a result of `size`. `backdrop` is the scene through `window`."""
     wearer, parts = outfit.sources[0], outfit.encoded(bsdb)
-    keypoints = keypoints_tensor(pose, window, wearer.device)
+    keypoints, new_pose = keypoints_tensor(pose, window, wearer.device), None if keeps_pose else pose
     if not bsdb.config.use_aligner:
-        return Shot(outfit, window, condition([wearer.view], keypoints), parts)
+        return Shot(outfit, window, condition([wearer.view], keypoints), parts, new_pose)
 
     zones = BodyZones(window.view(pose), window.size)
     rig = Rig(zones, whole(size).seen_from(window).box)
     own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, rig, bsdb)
     moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
-    layout, redrawn = own.layout, np.ones(own.layout.shape, bool)
-    if not keeps_pose:
-        covered = covered_after_moving(wearer.parsing, wearer.zones, zones)
-        if own.cutouts is not None and not wearer.is_other_side:
-            covered &= own.cutouts.pieces == NOBODY  # skin that is copied from the same spot is bare in the photo too
-        layout = closed(layout, covered, zones)
-    for part, donor in outfit.cuts.items():
-        layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
-    # Merging and closing leave steps, which enlarging would show.
-    reworked = grown(layout != own.layout, OUTLINE_SMOOTHING)
-    if reworked.any():
-        smooth = smoothed(layout, OUTLINE_SMOOTHING)
-        between_new = is_any(layout, outfit.changed_parts) | is_any(smooth, outfit.changed_parts) | (not keeps_pose)
-        layout = np.where(reworked & between_new, smooth, layout)
+    layout, redrawn = _dressed(outfit, moved, zones, keeps_pose=keeps_pose), np.ones(own.layout.shape, bool)
+    cutouts = own.cutouts
+    hands: list[StockHand] = []
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
+    else:
+        layout, hands = with_stock_hands(layout, cutouts.pieces if cutouts else np.full_like(layout, NOBODY), rig)
 
     traces = [
         traced(source, each, layout, redrawn, shares)
@@ -129,9 +143,8 @@ def set_up(
         traces[0], *spares = with_spares(traces[0], spares, layout)
         traces += spares
     traces = [each for trace in traces for each in with_stand_in(trace, layout, rig)]
-    cutouts = own.cutouts
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
         cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
-    plan = Plan(layout, redrawn, traces, cutouts)
-    return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, plan)
+    plan = Plan(layout, redrawn, traces, cutouts, hands)
+    return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, new_pose, plan)

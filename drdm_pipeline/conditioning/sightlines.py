@@ -19,7 +19,7 @@ UPPER_BONE, LOWER_BONE, END = range(3)
 STEADY, SLEEVE_TRAVEL = 0.1, 0.2
 SLACK, LEAST_AGREEMENT = 0.045, 0.88  # with the aligner's outline of a limb: torsos, and a share of its area
 MOST_CONTACT = 0.12  # of a foot, that may lie against the other
-WHOLE_HAND = 0.015  # square torsos; a smaller hand is partly in a pocket
+WHOLE_HAND = 0.022  # square torsos; a smaller hand is partly in a pocket
 SLEEVE_REMAINS = 0.15  # torsos round an arm that has gone
 
 

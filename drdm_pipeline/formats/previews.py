@@ -39,9 +39,13 @@ def shrunk_person(person: Person, longest_side: int) -> Person:
     if max(person.image.size) <= longest_side:
         return person
     image = shrunk_picture(person.image, longest_side)
-    parsing = np.asarray(Image.fromarray(person.parsing).resize(image.size, Image.Resampling.NEAREST))
+
+    def resized(labels: np.ndarray) -> np.ndarray:
+        return np.asarray(Image.fromarray(labels).resize(image.size, Image.Resampling.NEAREST))
+
     pose = person.pose.placed(image.height / person.image.height, (0, 0), image.size)
-    return replace(person, image=image, parsing=parsing, pose=pose)
+    bags = None if person.bags is None else resized(person.bags)
+    return replace(person, image=image, parsing=resized(person.parsing), pose=pose, bags=bags)
 
 
 def tint(parsing: np.ndarray) -> Image.Image:
@@ -66,4 +70,5 @@ def brushed(person: Person, strokes: Iterable[Stroke]) -> Person:
         # The last point is repeated so that a single tap leaves a dot.
         line = (np.array([*points, points[-1]]) * person.image.size).round().astype(np.int32)
         cv2.polylines(parsing, [line], False, int(part), max(1, round(width * person.image.height)))
-    return replace(person, parsing=parsing)
+    bags = None if person.bags is None else person.bags & (parsing == person.parsing)
+    return replace(person, parsing=parsing, bags=bags)

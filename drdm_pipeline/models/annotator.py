@@ -26,6 +26,7 @@ class AnnotatorOutput(NamedTuple):
     parsing: Tensor  # logits [batch, parts, height, width]
     heatmaps: Tensor  # logits [batch, 18, height / 4, width / 4]
     presence: Tensor  # logits [batch, 18, height / 8, width / 8]; pooled, they say whether a joint is in the picture
+    bags: Tensor  # logits [batch, 1, height / 4, width / 4]
 
     def seen_logits(self) -> Tensor:
         """[batch, 18]"""
@@ -41,7 +42,7 @@ class AnnotatorOutput(NamedTuple):
             logits.masked_fill(F.adaptive_max_pool2d(masks[:, None].float(), logits.shape[2:]) == 0, -1e4)
             for logits in (self.heatmaps, self.presence)
         )
-        return AnnotatorOutput(self.parsing, heatmaps, presence)
+        return self._replace(heatmaps=heatmaps, presence=presence)
 
     def keypoints(self) -> Tensor:
         """[batch, 18, (x, y, seen)]: each heatmap's mean near its peak."""
@@ -51,6 +52,24 @@ class AnnotatorOutput(NamedTuple):
         near_peak = (cells - cells[heat.argmax(2)][:, :, None]).norm(dim=-1) < PEAK_RADIUS
         points = heat.masked_fill(~near_peak, -math.inf).softmax(2) @ cells
         return torch.cat([points, (self.seen_logits() > SEEN_THRESHOLD).float()[..., None]], -1)
+
+
+class BagFinder(nn.Module):
+    """One layer on the backbone's features: more would learn what only rendered bags look like.
+
+    It is fitted apart from the rest of the annotator, so its weights are buffers, which training leaves alone.
+    """
+
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("weight", torch.zeros(4, width, 1, 1))
+        self.register_buffer("bias", torch.zeros(4))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return F.pixel_shuffle(F.conv2d(features, self.weight, self.bias), 2)
 
 
 class Annotator(ModelMixin, ConfigMixin):
@@ -68,6 +87,7 @@ class Annotator(ModelMixin, ConfigMixin):
         colour_width: int = 32,
         presence_offset: float = 6.0,  # about the log of the number of tokens, so that a fresh head is undecided
         person_threshold: float | None = 5.0,  # of `AnnotatorOutput.evidence`; None takes every picture for a person
+        finds_bags: bool = False,
     ) -> None:
         super().__init__()
         width = fine_width + colour_width
@@ -83,6 +103,7 @@ class Annotator(ModelMixin, ConfigMixin):
         self.parsing = conv(width, NUM_PARTS * PATCH**2)
         self.heatmaps = conv(width, NUM_JOINTS)
         self.presence = conv(coarse_width, NUM_JOINTS, 1)
+        self.bags = BagFinder(len(backbone_layers) * backbone_width) if finds_bags else None
 
     def backbone_features(self, image_encoder: nn.Module, image: Tensor) -> Tensor:
         """[batch, 3, height, width] to [batch, layers * backbone_width, height / 8, width / 8]."""
@@ -95,11 +116,13 @@ class Annotator(ModelMixin, ConfigMixin):
         return torch.cat([F.layer_norm(layer, layer.shape[-1:]) for layer in tokens], -1).mT.unflatten(2, (rows, -1))
 
     def forward(self, features: Tensor, image: Tensor) -> AnnotatorOutput:
-        coarse = self.coarse(self.reduce(channels_last(features.to(self.dtype))))
+        features = channels_last(features.to(self.dtype))
+        coarse = self.coarse(self.reduce(features))
         colour = self.colour(F.pixel_unshuffle(image.to(self.dtype), PATCH))
         fine = self.fine(torch.cat([F.pixel_shuffle(self.up(coarse), 2), colour], 1))
         return AnnotatorOutput(
             F.pixel_shuffle(self.parsing(fine), PATCH).float(),
             self.heatmaps(fine).float(),
             self.presence(coarse).float() - self.config.presence_offset,
+            (self.bags(features) if self.bags else torch.full_like(fine[:, :1], -1e4)).float(),
         )

@@ -12,7 +12,8 @@ from .pose import Pose
 
 ANKLES = [ankle for _, _, ankle in LEG_CHAINS]
 SHRINKING = np.linspace(1, 0.6, 21)  # tried in turn, until raised or spread arms fit
-OVERHANG = 0.05  # torsos by which a body's box, which is generous, may leave the picture
+PLAIN_STANCE, LEVEL_FEET = (0.15, 0.7), 0.1  # torsos between the ankles, across and up
+OVERHANG = 0.02  # torsos by which a body's box, which is generous, may leave the picture
 
 
 def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
@@ -40,13 +41,21 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
     return [Pose(pose.keypoints * within(pose, Box(0, 0, *size))[:, None], size) for pose in standing]
 
 
+def _fits_in_place(pose: Pose, own: Pose) -> bool:
+    """A ready-made pose does, unless it is about legs that the photo does not show."""
+    if not (pose.is_ready_made and pose.seen[[Joint.NECK, *ANKLES]].all()):
+        return False
+    across, up = np.subtract(*pose.points[ANKLES[::-1]]) / torso_length(pose)
+    return bool(own.seen[ANKLES].any() or (PLAIN_STANCE[0] < across < PLAIN_STANCE[1] and abs(up) < LEVEL_FEET))
+
+
 def placed(poses: Sequence[Pose], own: Pose) -> list[Pose]:
     """`poses` in a result where the person now has the pose `own`, whose canvas is that result.
 
-    Each keeps its framing, except that a person seen to the feet takes a ready-made pose where they stand.
+    Each keeps its framing, except that the person takes a ready-made pose where they stand.
     """
     assert own.canvas is not None
-    if own.seen[ANKLES].any() and all(pose.is_ready_made and pose.seen[[Joint.NECK, *ANKLES]].all() for pose in poses):
+    if all(_fits_in_place(pose, own) for pose in poses):
         return in_place_of(poses, own)
     # Poses without a canvas share one, or the person would jump about.
     loose = [pose for pose in poses if pose.canvas is None]

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..people.parts import Part
+from .props import Prop
 from .surface import SUPERSAMPLING, Surface
 
 # Labels cannot be averaged, so a pixel takes its first sample's. That one lies this far before the pixel's centre.
@@ -16,6 +17,12 @@ DEPTH_TOLERANCE = 0.3
 def find_parsing(surface: Surface, shell_parts: Tensor) -> Tensor:
     """`Part` values, [count, height, width] uint8."""
     return _label_image(surface, surface.parts(shell_parts).byte()[:, None], background=Part.BACKGROUND)[:, 0]
+
+
+def find_bags(surface: Surface) -> Tensor:
+    """[count, height, width] bool."""
+    on_bag = (surface.layer == Prop.SHOULDER_BAG) | (surface.layer == Prop.HAND_BAG)
+    return _label_image(surface, on_bag[:, None], background=False)[:, 0]
 
 
 def find_flow(surface: Surface, other_surface: Surface, other_screen: Tensor) -> tuple[Tensor, Tensor]:

@@ -14,7 +14,7 @@ from .extras import Extras
 from .fabrics import Canvas
 from .face import Face
 from .keypoints import find_keypoints
-from .labels import find_flow, find_parsing
+from .labels import find_bags, find_flow, find_parsing
 from .poses import draw_pose
 from .shading import Lighting
 from .skinning import pose_figure
@@ -42,6 +42,7 @@ class RenderedPairs:
     flow       [count, 2, 2, height, width]  float16 (x, y): where this pixel lies in the other view, whose edges
                                              are -1 and 1. Beyond them if it left the frame; void on the background.
     visible    [count, 2, height, width]     bool: the other view shows this pixel's spot on the person
+    bags       [count, 2, height, width]     bool
     """
 
     image: Tensor
@@ -49,6 +50,7 @@ class RenderedPairs:
     keypoints: Tensor
     flow: Tensor
     visible: Tensor
+    bags: Tensor
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class PeopleRenderer:
             keypoints=torch.stack([view.keypoints for view in views], 1),
             flow=torch.stack(flows, 1),
             visible=torch.stack(visibles, 1),
+            bags=torch.stack([find_bags(surface) for surface in surfaces], 1),
         )
 
     def _view(self, dice: Dice, extras: Extras, figure: Figure, framing: Tensor) -> View:

@@ -65,7 +65,8 @@ def check_networks_fit(objective: Objective, device: torch.device) -> None:
 
 
 def forget_annotator(pipe: DRDMPipeline) -> None:
-    pipe.annotator.load_state_dict(Annotator.from_config(pipe.annotator.config).state_dict())
+    fresh = Annotator.from_config(pipe.annotator.config)
+    pipe.annotator.load_state_dict(dict(fresh.named_parameters()), strict=False)  # the bag finder stays
 
 
 def resolved_recipe(options: Namespace, pipe: DRDMPipeline, *, on_cpu: bool) -> Recipe:

@@ -132,7 +132,8 @@ def prepare(
 ) -> Report:
     """Annotate the photos that `folder` does not hold yet, then write its tables. It is safe to stop and run again."""
     store = _open_store(folder, listing)
-    settings = f"{fingerprint(pipe.annotator.state_dict())} {type(pipe.pose_detector).__name__} {resolution}".encode()
+    weights = fingerprint(dict(pipe.annotator.named_parameters()))
+    settings = f"{weights} {type(pipe.pose_detector).__name__} {resolution}".encode()
     keys: dict[str, str] = {}
     skipped, annotated = dict(listing.skipped), set()
     for name, photo in tqdm(listing.photos.items(), "annotating", unit="photo", disable=None):

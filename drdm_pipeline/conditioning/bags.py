@@ -1,0 +1,51 @@
+"""Cutting out the bags that a person carries, from the annotator's rough map of them. Lengths are in torsos."""
+
+import cv2
+import numpy as np
+
+from ..people.framing import Box, Window
+from ..people.masks import bridged, grown, is_any, largest_piece, pieces, shrunk, softened
+from ..people.parts import Part
+from ..people.zones import BodyZones
+
+# Logits. A bag has a spot that is sure; between the last two, the photo's colours decide.
+SURE, LIKELY, POSSIBLE = 2.1, 0.1, -1.4
+LEAST_AREA, MOST_AREA = 0.04, 1.2
+REACH = 0.3  # from the body; a bag may hang on thin handles
+ON_CHEST = 0.6  # of a bag's area
+SURROUNDINGS = 0.3
+ITERATIONS = 2
+
+
+def _cut_out(
+    pixels: np.ndarray, logits: np.ndarray, rough: np.ndarray, not_bag: np.ndarray, torso: float
+) -> np.ndarray:
+    window = Window(0, 0, 1, rough.shape[::-1])
+    _, near = window.section(Box.of_mask(rough).grown(SURROUNDINGS * torso))
+    possible = grown(rough, 0.12 * torso) & (logits > POSSIBLE) & ~not_bag
+    sure = shrunk(rough, 0.05 * torso) & (logits > SURE)
+    marks = np.select([~possible, sure, rough], [cv2.GC_BGD, cv2.GC_FGD, cv2.GC_PR_FGD], cv2.GC_PR_BGD).astype(np.uint8)
+    bag = np.zeros_like(rough)
+    if possible[near].all() or not (rough & possible).any():
+        return bag
+    cv2.setRNGSeed(0)  # its colour models start at random
+    marks = cv2.grabCut(pixels[near].copy(), marks[near].copy(), None, None, None, ITERATIONS, cv2.GC_INIT_WITH_MASK)[0]
+    bag[near] = is_any(marks, (cv2.GC_FGD, cv2.GC_PR_FGD))
+    return bridged(largest_piece(softened(bag, 0.7) > 0.5), 0.05 * torso) & ~not_bag
+
+
+def find_bags(pixels: np.ndarray, logits: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """A mask of the bags. All three maps are [height, width]."""
+    bags = np.zeros(parsing.shape, bool)
+    if logits.max() < SURE:
+        return bags
+    numbers, areas = pieces(logits > LIKELY)
+    near_body = grown(parsing != Part.BACKGROUND, REACH * zones.torso)
+    not_bag = is_any(parsing, (Part.HAIR, Part.FACE)) | ((parsing == Part.ARMS) & zones.arms(0.1))
+    for number in np.flatnonzero(areas > LEAST_AREA * zones.torso**2):
+        rough = numbers == number
+        may_be_print = zones.chest[rough].mean() > ON_CHEST
+        if logits[rough].max() > SURE and near_body[rough].mean() > 0.3 and not may_be_print:
+            bag = _cut_out(pixels, logits, rough, not_bag, zones.torso)
+            bags |= bag & (LEAST_AREA < bag.sum() / zones.torso**2 < MOST_AREA)
+    return bags

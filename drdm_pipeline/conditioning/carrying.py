@@ -1,0 +1,119 @@
+"""Taking a person's bags off them, so that they are posed and dressed without, and can have them back afterwards.
+
+Points are complex numbers, and lengths are in torsos.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..people.anatomy import HAND, torso_length
+from ..people.framing import Box, Window
+from ..people.joints import ARM_CHAINS, HIPS, Joint
+from ..people.masks import bridged, grown, is_any, pieces, shrunk, smooth_fill, softened, spread
+from ..people.parts import GARMENTS, Part
+from ..people.person import Person
+from ..people.pose import Pose
+from ..people.resampling import crop, reproject_labels, whole
+from ..people.zones import BodyZones
+from .dresses import is_skirt
+from .motion import Moved, as_points, mend
+from .views import parsing_in, person_box
+
+MASK_PIXELS, PATCH_PIXELS = 60_000, 400_000
+RIM, SURROUNDINGS = 0.035, 0.35
+NOTCH = 0.5  # the radius of the bite that a bag may take out of the body's outline
+LEG_RADIUS, TROUSER_RADIUS = 0.09, 0.2
+LONGEST_HANDLE, OFF_PLUMB = 0.42, 0.1
+LEAST_AREA = 0.02
+
+
+class Bag(NamedTuple):
+    """`picture` is RGBA, and shows the photo through `window`."""
+
+    picture: np.ndarray
+    window: Window
+    owner: Pose  # in the photo
+    arm: tuple[Joint, Joint, Joint] | None  # that holds it, unless it hangs from the body
+
+
+def anchor(zones: BodyZones, arm: tuple[Joint, Joint, Joint] | None) -> complex:
+    """What a bag moves with: the fingers of `arm`, or else the hips."""
+    if arm is None:
+        return complex(*zones.points[list(HIPS)].mean(0))
+    elbow, wrist = (complex(*zones.points[joint]) for joint in arm[1:])
+    return wrist + (wrist - elbow) / max(abs(wrist - elbow), 1e-6) * HAND / 2 * zones.torso
+
+
+def _holder(bag: np.ndarray, zones: BodyZones) -> tuple[Joint, Joint, Joint] | None:
+    """The arm that `bag` hangs under, if any."""
+    rows, columns = np.nonzero(bag)
+    gaps = {}
+    for arm in ARM_CHAINS:
+        grip, slack = anchor(zones, arm), OFF_PLUMB * zones.torso
+        if (
+            zones.pose.seen[arm[2]]
+            and rows.mean() > grip.imag
+            and columns.min() - slack < grip.real < columns.max() + slack
+        ):
+            gaps[arm] = np.abs(columns + 1j * rows - grip).min() / zones.torso
+    return min((arm for arm in gaps if gaps[arm] < LONGEST_HANDLE), key=gaps.__getitem__, default=None)
+
+
+def _parts_behind(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`parsing`, with a guess at the body in `hidden`."""
+    shown = np.where(hidden, np.uint8(Part.BACKGROUND), parsing)
+    limbs = zones.legs(TROUSER_RADIUS) | zones.trunk
+    body = (shown != Part.BACKGROUND) & (shown != Part.ARMS) & (limbs | ~zones.arms())
+    in_trousers = (shown[zones.legs(LEG_RADIUS)] == Part.LOWER).mean() > 0.3 and not is_skirt(shown, zones)
+    cloth = bridged(body & is_any(shown, GARMENTS), NOTCH * zones.torso)
+    behind = (cloth & limbs if in_trousers else cloth) | zones.legs(LEG_RADIUS) | zones.core
+    shown = np.where(hidden & behind, spread(shown, body), shown)
+    # What a bag hid of the trunk is never taken for bare.
+    shown = np.where(hidden & behind & zones.trunk, spread(shown, ~hidden & is_any(shown, GARMENTS)), shown)
+    arm = hidden & zones.arms(0.06) & ~zones.hands
+    return np.where(arm, spread(shown, zones.arms() & ~hidden & is_any(shown, (Part.UPPER, Part.ARMS))), shown)
+
+
+def _painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Each part goes on behind the bag as a mirror image of what lies beside it."""
+    motion, filled = Moved.in_place(parsing).motion[0].copy(), pixels.copy()
+    for part in np.unique(parsing[hidden]):
+        wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
+        if shown.any():
+            filled[wanted] = smooth_fill(pixels.astype(np.float32), shown)[wanted].clip(0, 255)
+            mend(motion, wanted, shown)
+    return cv2.remap(filled, as_points(motion, hidden.shape[::-1]) - 0.5, None, cv2.INTER_NEAREST)
+
+
+def without_bags(person: Person) -> tuple[Person, list[Bag]]:
+    if person.bags is None:
+        return person, []
+    size, torso = person.image.size, max(torso_length(person.pose), 1.0)
+    window = Window.over(person_box(person).grown(torso).clipped(size), MASK_PIXELS)
+    zones = BodyZones(window.view(person.pose), window.size)
+    mask = reproject_labels(person.bags, whole(size), window)
+    behind = _parts_behind(parsing_in(person, window), grown(mask, RIM * zones.torso + 1), zones)
+
+    image, parsing, bags = person.image.copy(), person.parsing.copy(), []
+    numbers, areas = pieces(mask)
+    for number in np.flatnonzero(areas > LEAST_AREA * zones.torso**2):
+        own = numbers == number
+        close = Window.over(window.to_picture(Box.of_mask(own)).grown(SURROUNDINGS * torso).clipped(size), PATCH_PIXELS)
+        bag = reproject_labels(person.bags, whole(size), close) & reproject_labels(grown(own, 2), window, close)
+        pixels, labels = crop(person.image, close), parsing_in(person, close)
+        hidden = bag | (grown(bag, RIM * torso / close.scale) & (labels != Part.ARMS))
+        labels = np.where(hidden, reproject_labels(behind, window, close), labels)
+        opacity = cv2.convertScaleAbs(softened(bag, 0.7), alpha=255)
+        bags.append(Bag(np.dstack([pixels, opacity]), close, person.pose, _holder(own, zones)))
+
+        area, region = whole(size).section(close.box)
+        changed = reproject_labels(hidden, close, area)
+        parsing[region][changed] = reproject_labels(labels, close, area)[changed]
+        patch = Image.fromarray(_painted_out(pixels, labels, hidden))
+        patch = patch.resize((round(close.box.width), round(close.box.height))).crop((0, 0, *area.size))
+        image.paste(patch, (int(area.left), int(area.top)), Image.fromarray(changed))
+    return replace(person, image=image, parsing=parsing, bags=None), bags
