@@ -1,19 +1,21 @@
 """What the person stands in front of."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
+from ..conditioning.inpainting import inpaint
 from ..conditioning.views import parsing_in, person_box
 from ..people.framing import Window
 from ..people.masks import grown, softened
 from ..people.person import Person
 from ..people.resampling import crop, reproject
-from .inpainting import inpaint
 from .layers import full_size_mask, mixed, paste
 
 FILL_PIXELS, MASK_PIXELS = 1_000_000, 120_000
+PATCH_SIDE = 0.1  # of the side of a square as large as the surroundings
 CLEARANCE = 0.022  # of the person's height; it takes in stray hair, soft edges and slips of the parsing
 
 
@@ -38,7 +40,8 @@ class Backdrop:
         body[:, -1] |= body[:, -min(2, body.shape[1])]
         hole = grown(body, clearance)
         opacity = (2 * softened(hole, clearance / 4) - 0.5).clip(0, 1)
-        return inpaint(crop(self.image, sharp), hole), reproject(opacity, window, sharp), sharp
+        fill = inpaint(crop(self.image, sharp), hole, ~hole, PATCH_SIDE * math.sqrt(math.prod(sharp.size)))
+        return fill, reproject(opacity, window, sharp), sharp
 
     def hole_in(self, window: Window) -> np.ndarray:
         """float32 [height, width]: where the backdrop is painted rather than the photo's own."""

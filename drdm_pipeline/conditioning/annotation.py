@@ -16,7 +16,7 @@ from ..people.masks import grown
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
-from .bags import find_bags
+from .bags import find_bags, with_knees_clear_of
 from .crowd import largest_person
 from .dresses import with_whole_dress
 from .loose_ends import with_loose_ends
@@ -61,7 +61,7 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     zones = BodyZones(pose, window.size)
     parsing = with_whole_dress(pixels, with_loose_ends(pixels, parsing * body, zones), zones)
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
-    return Sighting(window, parsing, pose, float(output.evidence()), bags)
+    return Sighting(window, parsing, with_knees_clear_of(bags, pose), float(output.evidence()), bags)
 
 
 def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:

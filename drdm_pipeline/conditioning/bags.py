@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 
 from ..people.framing import Box, Window
+from ..people.joints import LEG_CHAINS
 from ..people.masks import bridged, grown, is_any, largest_piece, pieces, shrunk, softened
 from ..people.parts import Part
+from ..people.pose import Pose
 from ..people.zones import BodyZones
 
 # Logits. A bag has a spot that is sure; between the last two, the photo's colours decide.
@@ -49,3 +51,13 @@ def find_bags(pixels: np.ndarray, logits: np.ndarray, parsing: np.ndarray, zones
             bag = _cut_out(pixels, logits, rough, not_bag, zones.torso)
             bags |= bag & (LEAST_AREA < bag.sum() / zones.torso**2 < MOST_AREA)
     return bags
+
+
+def with_knees_clear_of(bags: np.ndarray, pose: Pose) -> Pose:
+    """A bag draws the knee behind it towards itself, so such a leg is taken to be straight."""
+    keypoints, near = pose.keypoints.copy(), grown(bags, 2)
+    for hip, knee, ankle in LEG_CHAINS:
+        column, row = pose.points[knee].clip(0, np.array(bags.shape[::-1]) - 1).astype(int)
+        if near[row, column] and pose.seen[[hip, knee, ankle]].all():
+            keypoints[knee, :2] = pose.points[[hip, ankle]].mean(0)
+    return Pose(keypoints, pose.canvas)

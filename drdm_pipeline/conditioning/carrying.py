@@ -13,22 +13,24 @@ from PIL import Image
 from ..people.anatomy import HAND, torso_length
 from ..people.framing import Box, Window
 from ..people.joints import ARM_CHAINS, HIPS, Joint
-from ..people.masks import bridged, grown, is_any, pieces, shrunk, smooth_fill, softened, spread
+from ..people.masks import bridged, grown, is_any, pieces, shrunk, smooth_fill, softened, specks, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
 from .dresses import is_skirt
-from .motion import Moved, as_points, mend
+from .inpainting import inpaint
 from .views import parsing_in, person_box
 
 MASK_PIXELS, PATCH_PIXELS = 60_000, 400_000
-RIM, SURROUNDINGS = 0.035, 0.35
+RIM, SURROUNDINGS = 0.05, 0.4
+SCRAP_REACH, SCRAP_RADIUS, SCRAP_AREA = 0.25, 0.045, 0.04
 NOTCH = 0.5  # the radius of the bite that a bag may take out of the body's outline
-LEG_RADIUS, TROUSER_RADIUS = 0.09, 0.2
+LEG_RADIUS, TROUSER_RADIUS = 0.1, 0.17
 LONGEST_HANDLE, OFF_PLUMB = 0.42, 0.1
 LEAST_AREA = 0.02
+PATCH_SIDE = 0.18
 
 
 class Bag(NamedTuple):
@@ -63,14 +65,25 @@ def _holder(bag: np.ndarray, zones: BodyZones) -> tuple[Joint, Joint, Joint] | N
     return min((arm for arm in gaps if gaps[arm] < LONGEST_HANDLE), key=gaps.__getitem__, default=None)
 
 
+def _with_scraps(bags: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`bags` with their rims, and the straps and corners that the parsing took for clothes."""
+    covered, near = grown(bags, RIM * zones.torso), grown(bags, SCRAP_REACH * zones.torso)
+    for part in (*GARMENTS, Part.LEGS):
+        shown = (parsing == part) & ~covered
+        thin = shown & ~grown(shrunk(shown, SCRAP_RADIUS * zones.torso), SCRAP_RADIUS * zones.torso + 1.5)
+        covered |= near & (thin | specks(shown, SCRAP_AREA * zones.torso**2))
+    return covered
+
+
 def _parts_behind(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing`, with a guess at the body in `hidden`."""
     shown = np.where(hidden, np.uint8(Part.BACKGROUND), parsing)
     limbs = zones.legs(TROUSER_RADIUS) | zones.trunk
-    body = (shown != Part.BACKGROUND) & (shown != Part.ARMS) & (limbs | ~zones.arms())
+    body = is_any(shown, (*GARMENTS, Part.LEGS)) & (limbs | ~zones.arms())
     in_trousers = (shown[zones.legs(LEG_RADIUS)] == Part.LOWER).mean() > 0.3 and not is_skirt(shown, zones)
     cloth = bridged(body & is_any(shown, GARMENTS), NOTCH * zones.torso)
     behind = (cloth & limbs if in_trousers else cloth) | zones.legs(LEG_RADIUS) | zones.core
+    behind = softened(behind | body, 1.5) > 0.5
     shown = np.where(hidden & behind, spread(shown, body), shown)
     # What a bag hid of the trunk is never taken for bare.
     shown = np.where(hidden & behind & zones.trunk, spread(shown, ~hidden & is_any(shown, GARMENTS)), shown)
@@ -78,15 +91,16 @@ def _parts_behind(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> 
     return np.where(arm, spread(shown, zones.arms() & ~hidden & is_any(shown, (Part.UPPER, Part.ARMS))), shown)
 
 
-def _painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """Each part goes on behind the bag as a mirror image of what lies beside it."""
-    motion, filled = Moved.in_place(parsing).motion[0].copy(), pixels.copy()
+def _painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, torso: float) -> np.ndarray:
+    """Each part goes on behind the bag: cloth in patches of itself, and the rest smoothly."""
+    filled = pixels.copy()
     for part in np.unique(parsing[hidden]):
         wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
-        if shown.any():
-            filled[wanted] = smooth_fill(pixels.astype(np.float32), shown)[wanted].clip(0, 255)
-            mend(motion, wanted, shown)
-    return cv2.remap(filled, as_points(motion, hidden.shape[::-1]) - 0.5, None, cv2.INTER_NEAREST)
+        if part in GARMENTS:
+            filled[wanted] = inpaint(pixels, wanted, shown, PATCH_SIDE * torso)[wanted]
+        else:
+            filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
+    return filled
 
 
 def without_bags(person: Person) -> tuple[Person, list[Bag]]:
@@ -96,7 +110,8 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
     window = Window.over(person_box(person).grown(torso).clipped(size), MASK_PIXELS)
     zones = BodyZones(window.view(person.pose), window.size)
     mask = reproject_labels(person.bags, whole(size), window)
-    behind = _parts_behind(parsing_in(person, window), grown(mask, RIM * zones.torso + 1), zones)
+    covered = _with_scraps(mask, parsing_in(person, window), zones)
+    behind = _parts_behind(parsing_in(person, window), grown(covered, 1), zones)
 
     image, parsing, bags = person.image.copy(), person.parsing.copy(), []
     numbers, areas = pieces(mask)
@@ -105,7 +120,8 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
         close = Window.over(window.to_picture(Box.of_mask(own)).grown(SURROUNDINGS * torso).clipped(size), PATCH_PIXELS)
         bag = reproject_labels(person.bags, whole(size), close) & reproject_labels(grown(own, 2), window, close)
         pixels, labels = crop(person.image, close), parsing_in(person, close)
-        hidden = bag | (grown(bag, RIM * torso / close.scale) & (labels != Part.ARMS))
+        near = covered & grown(own, SCRAP_REACH * zones.torso)
+        hidden = bag | (reproject_labels(near, window, close) & (labels != Part.ARMS))
         labels = np.where(hidden, reproject_labels(behind, window, close), labels)
         opacity = cv2.convertScaleAbs(softened(bag, 0.7), alpha=255)
         bags.append(Bag(np.dstack([pixels, opacity]), close, person.pose, _holder(own, zones)))
@@ -113,7 +129,7 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
         area, region = whole(size).section(close.box)
         changed = reproject_labels(hidden, close, area)
         parsing[region][changed] = reproject_labels(labels, close, area)[changed]
-        patch = Image.fromarray(_painted_out(pixels, labels, hidden))
+        patch = Image.fromarray(_painted_out(pixels, labels, hidden, torso / close.scale))
         patch = patch.resize((round(close.box.width), round(close.box.height))).crop((0, 0, *area.size))
         image.paste(patch, (int(area.left), int(area.top)), Image.fromarray(changed))
     return replace(person, image=image, parsing=parsing, bags=None), bags

@@ -1,4 +1,4 @@
-"""Filling the hole that a person leaves in a photo, with square patches from round about.
+"""Filling a hole in a backdrop or a garment, with square patches from round about.
 
 Patches are chosen on a small copy, from the rim inwards, and laid at the photo's own resolution.
 """
@@ -10,7 +10,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..people.masks import distance_to, grown, ramp, smooth_fill
 
-SEARCH_PIXELS = 24_000
 # In the small copy's pixels: a patch's side, and the spacing of those that are laid and of those that are tried.
 SIDE, SPACING, SEARCH_STEP = 16, 8, 2
 FEATHER = (0.0, 0.3)  # of a patch's side, from its edge
@@ -42,10 +41,10 @@ def _feather(side: int) -> np.ndarray:
     return np.outer(profile, profile)
 
 
-def _matches(guess: np.ndarray, hole: np.ndarray, sources: np.ndarray) -> np.ndarray:
+def _matches(guess: np.ndarray, hole: np.ndarray, unknown: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """[count, (to, from), (row, column)], those at the rim last. `guess` is the picture, smoothly filled."""
     picture = guess - guess.mean()  # keeps the sums of squares precise
-    weights = np.where(hole, GUESS_WEIGHT, 1).astype(np.float32)[..., None]
+    weights = np.where(unknown, GUESS_WEIGHT, 1).astype(np.float32)[..., None]
     squares = (picture**2).sum(2, keepdims=True)
     offered = torch.from_numpy(_patches(np.dstack([picture, squares]), sources)).flatten(1)
     targets, feather = _corners(hole, SPACING, touching=True), _feather(SIDE)[..., None]
@@ -78,25 +77,29 @@ def _lay(picture: np.ndarray, photo: np.ndarray, matches: np.ndarray, zoom: np.n
         picture[spot] = cv2.blendLinear(picture[spot], photo[source], 1 - feather, feather)
 
 
-def inpaint(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """uint8 [height, width, 3] that holds good on and just round `hole`, a mask of it at any resolution."""
+def inpaint(pixels: np.ndarray, hole: np.ndarray, known: np.ndarray, patch_side: float) -> np.ndarray:
+    """uint8 [height, width, 3] that holds good on and just round `hole`, with patches from `known`.
+
+    The masks may be at any resolution; `patch_side` is in the picture's pixels.
+    """
     size = pixels.shape[1::-1]
-    shrinking = min((SEARCH_PIXELS / (size[0] * size[1])) ** 0.5, 1)
-    small_size = [max(1, round(side * shrinking)) for side in size]
+    small_size = [max(1, round(side * min(SIDE / patch_side, 1))) for side in size]
     small = cv2.resize(pixels, small_size, interpolation=cv2.INTER_AREA).astype(np.float32)
-    hole = cv2.resize(hole.astype(np.float32), small_size, interpolation=cv2.INTER_AREA) > 0
-    if hole.all() or not hole.any():
-        return np.full_like(pixels, 255) if hole.any() else pixels
-    guess = smooth_fill(small, ~hole)
+    hole, unknown = (
+        cv2.resize(mask.astype(np.float32), small_size, interpolation=cv2.INTER_AREA) > 0 for mask in (hole, ~known)
+    )
+    if unknown.all() or not hole.any():
+        return np.full_like(pixels, np.median(small, (0, 1))) if hole.any() else pixels
+    guess = smooth_fill(small, ~unknown)
     filled = cv2.resize(guess.round().clip(0, 255).astype(np.uint8), size)
-    rim = grown(hole, SPACING) & ~hole
+    rim = grown(unknown, SPACING) & ~unknown
     if min(small_size) < SIDE or np.abs(guess - cv2.blur(guess, (5, 5)))[rim].mean() < PLAIN:
         return filled
-    if not len(sources := _corners(hole, SEARCH_STEP, touching=False)):
+    if not len(sources := _corners(unknown, SEARCH_STEP, touching=False)):
         return filled
 
-    _lay(filled, pixels, _matches(guess, hole, sources), np.divide(pixels.shape[:2], hole.shape))
+    _lay(filled, pixels, _matches(guess, hole, unknown, sources), np.divide(pixels.shape[:2], hole.shape))
     # Spread the mismatch at the rim over the hole, so that there is no seam.
     mismatch = small - cv2.resize(filled, small_size, interpolation=cv2.INTER_AREA)
-    correction = cv2.GaussianBlur(smooth_fill(mismatch, grown(hole, 2) & ~hole), (0, 0), 1.0)
+    correction = cv2.GaussianBlur(smooth_fill(mismatch, grown(hole, 2) & ~unknown), (0, 0), 1.0)
     return cv2.add(filled, cv2.resize(correction, size), dtype=cv2.CV_8U)
