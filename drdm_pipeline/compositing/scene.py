@@ -27,6 +27,7 @@ from .cutouts import laid_out, unmoved
 from .detail import with_detail
 from .hands import hand_box, with_hand
 from .layers import full_size_mask, mixed, outline, paste, silhouette, union, with_soft_borders
+from .strands import add_strands
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -84,6 +85,15 @@ class Scene:
                 is_seen = not shot.outfit.sources[0].is_other_side
                 pixels = mixed(pixels, laid.pixels, laid.opacity)
                 body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
+            add_strands(
+                pixels,
+                copied,
+                plan.layout,
+                shot.outfit.sources[shot.outfit.shares[:, Part.HAIR].argmax()],
+                window,
+                canvas,
+                plan.torso,
+            )
             for hand in plan.hands:
                 copied *= 1 - with_hand(pixels, body, hand, plan.layout, window, canvas)
 

@@ -13,11 +13,13 @@ from ..people.masks import distance_to, grown, ramp, smooth_fill
 # In the small copy's pixels: a patch's side, and the spacing of those that are laid and of those that are tried.
 SIDE, SPACING, SEARCH_STEP = 16, 8, 2
 FEATHER = (0.0, 0.3)  # of a patch's side, from its edge
+FIT, MOST_SHRINKING = 1.1, 2.5
 ROUNDS = 8
 # How much a pixel counts in a match, against one of the photo's own: already patched, or only smoothly filled.
 PATCHED_WEIGHT, GUESS_WEIGHT = 0.3, 0.005
 # Levels for each pixel that a patch comes from farther down, or across. Most scenes run sideways.
 TRAVEL_COST = np.array([0.8, 0.08], np.float32)
+WEAR = 0.15  # the share by which a patch costs more for each use, since repeats catch the eye
 PLAIN = 1.0  # levels; a rim that differs less than this from its own blur has no texture to copy
 
 
@@ -50,16 +52,18 @@ def _matches(guess: np.ndarray, hole: np.ndarray, unknown: np.ndarray, sources: 
     targets, feather = _corners(hole, SPACING, touching=True), _feather(SIDE)[..., None]
     targets = targets[_patches(distance_to(~hole)[..., None], targets).mean((1, 2)).argsort(kind="stable")]
 
-    matches = []
+    matches, wear = [], np.ones(len(sources), np.float32)
     for batch in np.array_split(targets, min(ROUNDS, len(targets))):
         wanted, weight = _patches(picture, batch), _patches(weights, batch)
         weight = weight / (3 * weight.sum(1, keepdims=True))
         # The root mean square difference from every source, expanded so that it is one matrix product.
         products = (torch.from_numpy(np.dstack([-2 * wanted * weight, weight])).flatten(1) @ offered.T).numpy()
         costs = np.sqrt(np.maximum(products + (weight * wanted**2).sum((1, 2))[:, None], 0))
-        for axis, cost in enumerate(TRAVEL_COST):
-            costs += cost * np.abs(batch[:, axis, None] - sources[:, axis], dtype=np.float32)
-        for (row, column), chosen in zip(batch, costs.argmin(1), strict=True):
+        for axis, rate in enumerate(TRAVEL_COST):
+            costs += rate * np.abs(batch[:, axis, None] - sources[:, axis], dtype=np.float32)
+        for (row, column), cost in zip(batch, costs, strict=True):
+            chosen = (cost * wear).argmin()
+            wear[(np.abs(sources - sources[chosen]) < SPACING // 2).all(1)] += WEAR
             spot = np.s_[row : row + SIDE, column : column + SIDE]
             opacity = feather * hole[spot][..., None]
             picture[spot] += opacity * (offered[chosen].numpy().reshape(SIDE, SIDE, -1)[..., :3] - picture[spot])
@@ -80,10 +84,13 @@ def _lay(picture: np.ndarray, photo: np.ndarray, matches: np.ndarray, zoom: np.n
 def inpaint(pixels: np.ndarray, hole: np.ndarray, known: np.ndarray, patch_side: float) -> np.ndarray:
     """uint8 [height, width, 3] that holds good on and just round `hole`, with patches from `known`.
 
-    The masks may be at any resolution; `patch_side` is in the picture's pixels.
+    The masks may be at any resolution; `patch_side`, the largest that a patch should be, is in the picture's pixels.
     """
     size = pixels.shape[1::-1]
-    small_size = [max(1, round(side * min(SIDE / patch_side, 1))) for side in size]
+    if known.any():  # patches must fit between the edges of what is known
+        room = np.percentile(distance_to(~known)[known], 90) * size[0] / known.shape[1]
+        patch_side = max(min(patch_side, FIT * room), patch_side / MOST_SHRINKING)
+    small_size = [max(1, round(side * min(SIDE / patch_side, MOST_SHRINKING))) for side in size]
     small = cv2.resize(pixels, small_size, interpolation=cv2.INTER_AREA).astype(np.float32)
     hole, unknown = (
         cv2.resize(mask.astype(np.float32), small_size, interpolation=cv2.INTER_AREA) > 0 for mask in (hole, ~known)

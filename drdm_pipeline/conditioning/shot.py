@@ -42,6 +42,7 @@ class Plan(NamedTuple):
     traces: list[Trace]  # their shares add up to 1 on the body
     cutouts: Cutouts | None  # of the wearer, where nothing replaces them
     hands: list[StockHand]  # they are not in the layout
+    torso: float  # its length
 
 
 class Shot(NamedTuple):
@@ -146,5 +147,5 @@ def set_up(
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
         cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
-    plan = Plan(layout, redrawn, traces, cutouts, hands)
+    plan = Plan(layout, redrawn, traces, cutouts, hands, zones.torso)
     return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, new_pose, plan)
