@@ -87,7 +87,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         )
         for network in (bsdb, pose_encoder, unet, annotator):
             # Or each convolution would rearrange its weights on every pass.
-            torch.nn.Module.to(network, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            torch.nn.Module.to(network, memory_format=torch.channels_last)
         self.register_to_config(
             default_steps=default_steps,
             default_guidance_scale=default_guidance_scale,

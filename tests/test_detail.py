@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -106,3 +107,53 @@ def test_views_are_a_short_list_for_one_photo(bundled, me, friend):
     for views in ("back.jpg", [me] * 9):
         with pytest.raises(InputError, match="a list of at most 8"):
             bundled(me, "walking", views=views)
+
+
+def test_lettering_in_a_patterns_own_colours_stays_off_the_back(draw, me):
+    zones, image = BodyZones(me.pose, me.image.size), me.image.copy()
+    (x, y), reach = (0.6 * zones.neck + 0.4 * zones.hips).tolist(), 0.17 * zones.torso
+    cloth = np.asarray(me.image)[zones.core & (me.parsing == Part.UPPER)]
+    dark, light = (tuple(np.percentile(cloth, share, axis=0).astype(int).tolist()) for share in (15, 85))
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((x - reach, y - reach, x + reach, y + reach), light)
+    pen.text((x, y), "HI", dark, anchor="mm", font_size=1.6 * reach, stroke_width=2)
+    label = ImageOps.mirror(image.crop((x - reach, y - reach, x + reach, y + reach)))
+    back = draw(replace(me, image=image), from_behind(me))
+    assert cv2.matchTemplate(np.asarray(back), np.asarray(label), cv2.TM_CCOEFF_NORMED).max() < 0.6
+
+
+@pytest.mark.parametrize("skin", [(90, 55, 40), (235, 195, 170)])
+def test_a_hidden_hand_is_drawn_with_fingers_in_the_persons_colour(draw, friend, skin):
+    zones = BodyZones(friend.pose, friend.image.size)
+    hands = zones.hand(Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST, 0.2) & (friend.parsing == Part.ARMS)
+    bare = np.isin(friend.parsing, (Part.ARMS, Part.FACE))
+    image = Image.fromarray(np.where(bare[..., None], np.uint8(skin), friend.image))
+    person = replace(friend, image=image, parsing=np.where(hands, Part.BACKGROUND, friend.parsing))
+    pose = Pose(Pose.named("waving").keypoints, person.image.size)
+    result = np.asarray(draw(person, pose, backdrop="transparent", height=1536))
+    x, y = (2 * pose.points[Joint.RIGHT_WRIST]).astype(int)
+    hand = result[y - 130 : y - 20, x - 110 : x + 80]
+    solid = hand[..., 3] > 127
+    assert (np.diff(solid.astype(int), axis=1) == 1).sum(1).max() >= 4
+    assert np.abs(np.median(hand[solid, :3], axis=0) - skin).max() < 20
+
+
+def test_the_back_of_a_head_has_strands_only_if_the_hair_has(draw, dancer):
+    hair, x = dancer.parsing == Part.HAIR, np.arange(dancer.image.width)
+
+    def streaks(contrast):
+        colour = np.uint8((0, 150, 0)) * (1 + contrast * np.sin(x / 2))[:, None]
+        image = Image.fromarray(np.where(hair[..., None], colour.astype(np.uint8), dancer.image))
+        back = np.asarray(draw(replace(dancer, image=image), from_behind(dancer)), float)
+        return np.abs(np.diff(back[..., 1]))[shrunk(back[:, 1:, 1] > 2 * back[:, 1:, 0], 5)].mean()
+
+    assert streaks(0.4) > 2 * streaks(0)
+
+
+def test_a_half_length_photo_stays_so_in_a_gesture(bundled, draw, friend):
+    half = bundled.annotate(friend.image.crop((0, 0, 528, 470)))
+    gesture, walking = (
+        np.asarray(draw(half, name, backdrop="transparent"))[..., 3] for name in ("hands-on-hips", "walking")
+    )
+    assert gesture[-1].any() and not walking[-1].any()
+    assert 0.75 < (gesture > 127).sum() / (half.parsing > 0).sum() < 1.25

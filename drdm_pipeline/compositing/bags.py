@@ -59,6 +59,8 @@ def placed_bag(bag: Bag, frame: Window, shot: Shot, size: Size) -> PlacedBag | N
             picture, grip = cv2.flip(picture, 1), complex(place.size[0] - grip.real, grip.imag)
         corner = end - grip * place.scale * zoom
         place = Window(corner.real, corner.imag, place.scale * zoom, place.size)
+    elif shot.pose is not None:
+        picture = np.dstack([picture[..., :3], np.maximum(picture[..., 3], bag.surround * np.uint8(255))])
     box = place.box.clipped(size)
     if min(box.width, box.height) < 1:
         return None

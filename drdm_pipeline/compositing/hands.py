@@ -45,7 +45,7 @@ def _skin_colour(pixels: np.ndarray, hand: StockHand, layout: np.ndarray, window
     return np.percentile(samples, 60, axis=0).astype(np.float32) if len(samples) else np.full(3, 128, np.float32)
 
 
-def with_hand(
+def add_hand(
     pixels: np.ndarray, body: np.ndarray, hand: StockHand, layout: np.ndarray, window: Window, canvas: Window
 ) -> np.ndarray:
     """Paint on `pixels` and on the `body`'s opacity, both in `canvas`, in place. Returns the hand's own opacity."""

@@ -10,7 +10,6 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from ..conditioning.carrying import Bag
-from ..conditioning.cutting import NOBODY
 from ..conditioning.shot import Plan, Shot
 from ..conditioning.views import parsing_in
 from ..formats.photos import mark_generated
@@ -20,14 +19,11 @@ from ..people.parts import Part
 from ..people.person import Person
 from ..people.resampling import reproject
 from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
-from .bags import placed_bag
-from .close_ups import CloseUp
-from .cloth import with_cloth_kept
-from .cutouts import laid_out, unmoved
-from .detail import with_detail
-from .hands import hand_box, with_hand
-from .layers import full_size_mask, mixed, outline, paste, silhouette, union, with_soft_borders
-from .strands import add_strands
+from .bags import PlacedBag, placed_bag
+from .cutouts import unmoved
+from .figure import painted
+from .hands import hand_box
+from .layers import full_size_mask, mixed, outline, paste, union
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -75,27 +71,7 @@ class Scene:
             pixels, body = reproject(drawn, window, canvas, cv2.INTER_CUBIC), self._whole_window(window, canvas)
             copied = np.zeros_like(body)
         else:
-            drawn = with_soft_borders(with_cloth_kept(drawn, shot, plan.layout), plan.layout)
-            pixels = reproject(drawn, window, canvas, cv2.INTER_CUBIC)
-            close_ups = {trace.source: CloseUp(trace.source, window.scale / canvas.scale) for trace in plan.traces}
-            pixels, copied = with_detail(pixels, shot, plan, close_ups, canvas)
-            body = silhouette(plan.layout != Part.BACKGROUND, window, canvas)
-            if plan.cutouts is not None and (plan.cutouts.pieces != NOBODY).any():
-                laid = laid_out(plan.cutouts, plan.layout, close_ups[shot.outfit.sources[0]], window, canvas)
-                is_seen = not shot.outfit.sources[0].is_other_side
-                pixels = mixed(pixels, laid.pixels, laid.opacity)
-                body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
-            add_strands(
-                pixels,
-                copied,
-                plan.layout,
-                shot.outfit.sources[shot.outfit.shares[:, Part.HAIR].argmax()],
-                window,
-                canvas,
-                plan.torso,
-            )
-            for hand in plan.hands:
-                copied *= 1 - with_hand(pixels, body, hand, plan.layout, window, canvas)
+            pixels, body, copied = painted(drawn, shot, plan, canvas)
 
         bags = [placed_bag(bag, self.frame, shot, size) for bag in self.bags]
         restored = self._restored(
@@ -117,10 +93,7 @@ class Scene:
                 kept = (body > 0).astype(np.float32) if self.transparent else body
                 image = Image.composite(image, self.backdrop.picture, full_size_mask(kept, canvas, size))
                 redrawn = redrawn * body
-        carried = None
-        for bag in filter(None, bags):
-            paste(image, bag.pixels, bag.opacity, bag.canvas)
-            carried = union(full_size_mask(bag.opacity, bag.canvas, size), carried)
+        carried = self._put_back(image, bags)
         if self.transparent:
             image.putalpha(union(full_size_mask(body, canvas, size), carried))
         if not with_mask:
@@ -134,6 +107,18 @@ class Scene:
             invented = ImageChops.add(invented, uncovered)
         return Picture(mark_generated(image), invented if carried is None else ImageChops.subtract(invented, carried))
 
+    def _put_back(self, image: Image.Image, bags: list[PlacedBag | None]) -> Image.Image | None:
+        """Draw `bags` on `image`, and return a mask of them."""
+        carried = None
+        for bag in filter(None, bags):
+            mask = full_size_mask(bag.opacity, bag.canvas, image.size)
+            if self.photo is None:
+                paste(image, bag.pixels, bag.opacity, bag.canvas)
+            else:  # its own pixels, however many
+                image.paste(self.photo, mask=mask)
+            carried = union(mask, carried)
+        return carried
+
     def _restored(self, shot: Shot, moved_bags: list[Bag]) -> Image.Image | None:
         """A mask of where the backdrop needs no painting out, since that piece of the person has not moved."""
         cutouts = shot.plan and shot.plan.cutouts
@@ -142,11 +127,12 @@ class Scene:
         still, size = unmoved(shot, cutouts, self.origin[1]), self.backdrop.image.size
         if not still.any():
             return None
-        canvas = Window.over(shot.window.box.grown(CLEARANCE * shot.window.box.height).clipped(size), MASK_PIXELS)
+        reach = reduce(Box.union, (bag.window.seen_from(self.origin[1]).box for bag in self.bags), shot.window.box)
+        canvas = Window.over(reach.grown(CLEARANCE * reach.height).clipped(size), MASK_PIXELS)
         still = reproject(still, shot.window, canvas)
         for bag in moved_bags:
             was_at = reproject(bag.picture[..., 3], bag.window.seen_from(self.origin[1]), canvas, extend=False) > 0
-            still *= ~grown(was_at, CLEARANCE * canvas.size[1])
+            still *= ~grown(was_at, CLEARANCE * shot.window.box.height / canvas.scale)
         return full_size_mask(still, canvas, size)
 
     @property

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..conditioning.outfit import Source
+from ..conditioning.shot import Plan
 from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
 from ..people.parts import Part
@@ -31,7 +32,7 @@ def _strands() -> np.ndarray:
         blurred = cv2.GaussianBlur(random.standard_normal((SIDE, SIDE), np.float32), (0, 0), width, sigmaY=length)
         return (blurred - blurred.mean()) / blurred.std()
 
-    straight = sum(strength * noise(width, length) for width, length, strength in LAYERS)
+    straight = np.sum([strength * noise(width, length) for width, length, strength in LAYERS], 0)
     x, y = pixel_centres((SIDE, SIDE)).transpose(2, 0, 1)
     return cv2.remap(straight, x + SWAY * SIDE * noise(25, 22), y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
@@ -50,9 +51,9 @@ def _contrast(source: Source) -> float:
 def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
     """[height, width, (x, y)]: each pixel's place in the picture of strands, which follow the hair's outline down."""
     rows = np.flatnonzero(hair.any(1))
-    edges = np.stack([hair[rows].argmax(1), hair.shape[1] - hair[rows, ::-1].argmax(1)], 1).astype(np.float32)
+    first, last = hair[rows].argmax(1), hair.shape[1] - hair[rows, ::-1].argmax(1)
     # Below its widest, hair hangs straight, however its ends are cut.
-    edges = np.stack([np.minimum.accumulate(edges[:, 0]), np.maximum.accumulate(edges[:, 1])], 1)
+    edges: np.ndarray = np.stack([np.minimum.accumulate(first), np.maximum.accumulate(last)], 1).astype(np.float32)
     edges = cv2.GaussianBlur(edges, (1, 0), 0, sigmaY=0.05 * torso, borderType=cv2.BORDER_REPLICATE)
     length = torso * np.interp(len(rows) / torso, *LENGTHS)
     x, y = pixel_centres(hair.shape).transpose(2, 0, 1)
@@ -61,25 +62,19 @@ def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
 
 
 def add_strands(
-    pixels: np.ndarray,
-    copied: np.ndarray,
-    layout: np.ndarray,
-    source: Source,
-    window: Window,
-    canvas: Window,
-    torso: float,
+    pixels: np.ndarray, copied: np.ndarray, plan: Plan, source: Source, window: Window, canvas: Window
 ) -> None:
-    """Change `pixels`, in `canvas`, where `layout` has hair that is not `copied`. `torso` is in the window's pixels."""
-    hair = largest_piece(layout == Part.HAIR)
+    """Change `pixels`, in `canvas`, where `plan` draws hair that is not `copied` from `source`."""
+    hair = largest_piece(plan.layout == Part.HAIR)
     if hair.sum() < LEAST_HAIR:
         return
     area, region = canvas.section(window.seen_from(canvas).to_picture(Box.of_mask(hair)))
     if 0 in area.size:
         return
-    drawn = outline(hair, window, area) * (1 - copied[region])
+    drawn = outline(hair & plan.redrawn, window, area) * (1 - copied[region])
     if drawn.sum() * (area.scale / window.scale) ** 2 < LEAST_HAIR:
         return
     strands = softened(_strands(), max(0.4 * SIDE / area.size[0], 0.3))
-    places = reproject(_combing(hair, torso), window, area)
+    places = reproject(_combing(hair, plan.torso), window, area)
     light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) * _contrast(source)
     pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn)[..., None] - SHEEN + 0.5).clip(0, 255)

@@ -14,9 +14,9 @@ from ..people.zones import BodyZones
 SURE, LIKELY, POSSIBLE = 2.1, 0.1, -1.4
 LEAST_AREA, MOST_AREA = 0.04, 1.2
 REACH = 0.3  # from the body; a bag may hang on thin handles
-ON_CHEST = 0.6  # of a bag's area
+IN_REACH, ON_CHEST = 0.3, 0.6  # of a bag's area
 SURROUNDINGS = 0.3
-ITERATIONS = 2
+ITERATIONS, COLOUR_MODEL = 2, 65  # of GrabCut; and the numbers that it keeps for each side
 
 
 def _cut_out(
@@ -31,7 +31,8 @@ def _cut_out(
     if possible[near].all() or not (rough & possible).any():
         return bag
     cv2.setRNGSeed(0)  # its colour models start at random
-    marks = cv2.grabCut(pixels[near].copy(), marks[near].copy(), None, None, None, ITERATIONS, cv2.GC_INIT_WITH_MASK)[0]
+    marks, models = marks[near].copy(), np.zeros((2, 1, COLOUR_MODEL))
+    cv2.grabCut(pixels[near].copy(), marks, (0, 0, 0, 0), models[0], models[1], ITERATIONS, cv2.GC_INIT_WITH_MASK)
     bag[near] = is_any(marks, (cv2.GC_FGD, cv2.GC_PR_FGD))
     return bridged(largest_piece(softened(bag, 0.7) > 0.5), 0.05 * torso) & ~not_bag
 
@@ -47,7 +48,7 @@ def find_bags(pixels: np.ndarray, logits: np.ndarray, parsing: np.ndarray, zones
     for number in np.flatnonzero(areas > LEAST_AREA * zones.torso**2):
         rough = numbers == number
         may_be_print = zones.chest[rough].mean() > ON_CHEST
-        if logits[rough].max() > SURE and near_body[rough].mean() > 0.3 and not may_be_print:
+        if logits[rough].max() > SURE and near_body[rough].mean() > IN_REACH and not may_be_print:
             bag = _cut_out(pixels, logits, rough, not_bag, zones.torso)
             bags |= bag & (LEAST_AREA < bag.sum() / zones.torso**2 < MOST_AREA)
     return bags

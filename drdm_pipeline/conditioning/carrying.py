@@ -13,7 +13,7 @@ from PIL import Image
 from ..people.anatomy import HAND, torso_length
 from ..people.framing import Box, Window
 from ..people.joints import ARM_CHAINS, HIPS, Joint
-from ..people.masks import bridged, grown, is_any, pieces, shrunk, smooth_fill, softened, specks, spread
+from ..people.masks import bridged, grown, is_any, opened, pieces, shrunk, smooth_fill, softened, specks, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.pose import Pose
@@ -37,6 +37,7 @@ class Bag(NamedTuple):
     """`picture` is RGBA, and shows the photo through `window`."""
 
     picture: np.ndarray
+    surround: np.ndarray  # a mask of it with its rim and straps, as far as they were painted out
     window: Window
     owner: Pose  # in the photo
     arm: tuple[Joint, Joint, Joint] | None  # that holds it, unless it hangs from the body
@@ -70,7 +71,7 @@ def _with_scraps(bags: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.
     covered, near = grown(bags, RIM * zones.torso), grown(bags, SCRAP_REACH * zones.torso)
     for part in (*GARMENTS, Part.LEGS):
         shown = (parsing == part) & ~covered
-        thin = shown & ~grown(shrunk(shown, SCRAP_RADIUS * zones.torso), SCRAP_RADIUS * zones.torso + 1.5)
+        thin = shown & ~opened(shown, SCRAP_RADIUS * zones.torso)
         covered |= near & (thin | specks(shown, SCRAP_AREA * zones.torso**2))
     return covered
 
@@ -121,10 +122,18 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
         bag = reproject_labels(person.bags, whole(size), close) & reproject_labels(grown(own, 2), window, close)
         pixels, labels = crop(person.image, close), parsing_in(person, close)
         near = covered & grown(own, SCRAP_REACH * zones.torso)
-        hidden = bag | (reproject_labels(near, window, close) & (labels != Part.ARMS))
+        hidden = bag | (reproject_labels(near, window, close) & ~is_any(labels, (Part.ARMS, Part.BACKGROUND)))
         labels = np.where(hidden, reproject_labels(behind, window, close), labels)
         opacity = cv2.convertScaleAbs(softened(bag, 0.7), alpha=255)
-        bags.append(Bag(np.dstack([pixels, opacity]), close, person.pose, _holder(own, zones)))
+        bags.append(
+            Bag(
+                np.dstack([pixels, opacity]),
+                hidden,
+                close,
+                person.pose,
+                _holder(own, zones),
+            )
+        )
 
         area, region = whole(size).section(close.box)
         changed = reproject_labels(hidden, close, area)

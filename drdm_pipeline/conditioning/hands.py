@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..people.anatomy import HAND, facing, from_behind
+from ..people.anatomy import facing, from_behind
 from ..people.masks import is_any, spread
 from ..people.parts import Part
-from ..people.rig import ARMS, CHAINS, FACING_US, Piece, Rig
-from .cutting import cut
+from ..people.rig import ARMS, CHAINS, FACING_US, Piece, Rig, largest_step
+from .cover import closed
+from .cutting import NOBODY, cut
+from .motion import Cutouts
+from .sightlines import STEADY
 
 # In hand lengths from the wrist: the box that holds a stub, and how much of it stays to join the arm.
 STUB_LENGTH, STUB_RADIUS, JOINT = 1.45, 0.5, 0.12
@@ -35,24 +38,39 @@ class StockHand(NamedTuple):
         return offsets.conj() if self.is_mirrored else offsets
 
 
-def with_stock_hands(layout: np.ndarray, copied: np.ndarray, rig: Rig) -> tuple[np.ndarray, list[StockHand]]:
-    """`layout` without its stubs, and the hands to paint there. `copied` is the `Piece` copied at each pixel."""
-    hands, stubs, claims = [], np.zeros(layout.shape, bool), cut(layout, rig)
+def _stays_as_it_was(cutouts: Cutouts, arm: Piece, wrist: np.ndarray, torso: float) -> bool:
+    """Whether the `wrist` pixels are copied and keep their place on the trunk, as with a hand in a pocket."""
+    copied = wrist & (cutouts.pieces == arm)
+    if not copied.any():
+        return False
+    trunk = cutouts.points[Piece.TRUNK]
+    travel = np.abs(cutouts.points[arm] - trunk)[copied].mean() / np.median(largest_step(trunk)[copied])
+    return bool(travel < STEADY * torso)
+
+
+def with_stock_hands(layout: np.ndarray, cutouts: Cutouts | None, rig: Rig) -> tuple[np.ndarray, list[StockHand]]:
+    """`layout` without its stubs, and the hands to paint there."""
+    zones, claims = rig.zones, cut(layout, rig)
+    copied = cutouts.pieces if cutouts else np.full_like(layout, NOBODY)
+    hands, stubs = [], np.zeros(layout.shape, bool)
     for arm, other in (ARMS, ARMS[::-1]):
         _, _, wrist, tip = rig.limb(arm)
-        hand = StockHand(wrist, SIZE * (tip - wrist), (arm == Piece.RIGHT_ARM) != from_behind(rig.zones.pose))
+        hand = StockHand(wrist, SIZE * (tip - wrist), (arm == Piece.RIGHT_ARM) != from_behind(zones.pose))
         local = hand.local(rig.pixels)
         own = ((layout == Part.ARMS) | (claims == arm)) & (np.abs(local.imag) < STUB_RADIUS) & (copied != other)
         stub = own & (local.real > JOINT) & (local.real < STUB_LENGTH)
-        area = (HAND * rig.torso) ** 2
-        is_copied = (stub & (copied == arm)).sum() > MOSTLY_COPIED * stub.sum()
-        shows = (stub & (layout == Part.ARMS)).sum() > LEAST_STUB * area or facing(rig.zones.pose) > FACING_US
-        if is_copied or not (shows and rig.zones.pose.seen[CHAINS[arm][2]]):
+        is_drawn = (stub & (layout == Part.ARMS)).sum() > LEAST_STUB * abs(hand.reach) ** 2
+        if not (zones.pose.seen[CHAINS[arm][2]] and (is_drawn or facing(zones.pose) > FACING_US)):
+            continue
+        if (copied[stub] == arm).sum() > MOSTLY_COPIED * stub.sum():
+            continue
+        if cutouts and _stays_as_it_was(cutouts, arm, np.abs(local) < 1, rig.torso):
             continue
         # The arm that is drawn may pass a little beside its keypoint.
         joint = own & (np.abs(local.real) < JOINT)
         hands.append(hand._replace(wrist=complex(rig.pixels[joint].mean())) if joint.any() else hand)
-        stubs |= stub & ~rig.zones.strokes(0.07, list(rig.zones.points[list(CHAINS[other])]))
-    return np.where(
-        stubs, spread(layout, ~is_any(claims, ARMS) & (layout != Part.ARMS)), layout
-    ) if hands else layout, hands
+        stubs |= stub & ~zones.strokes(0.07, list(zones.points[list(CHAINS[other])]))
+    if not hands:
+        return layout, hands
+    beneath = spread(layout, ~is_any(claims, ARMS) & (layout != Part.ARMS))
+    return closed(np.where(stubs, beneath, layout), stubs, zones), hands

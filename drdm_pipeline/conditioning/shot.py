@@ -31,6 +31,7 @@ from .warp import Motion
 
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
 OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
+ARM_GAP = 0.25  # torsos
 FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
 
 
@@ -78,7 +79,10 @@ def _dressed(outfit: Outfit, moved: list[Moved], zones: BodyZones, *, keeps_pose
     if not keeps_pose:
         covered = covered_after_moving(wearer.parsing, wearer.zones, zones)
         if own.cutouts is not None and not wearer.is_other_side:
-            covered &= own.cutouts.pieces == NOBODY  # skin that is copied from the same spot is bare in the photo too
+            # Skin that is copied is bare in the photo too, and so is a gap between a copied arm and the body.
+            copied = own.cutouts.pieces != NOBODY
+            gaps = spread(copied, layout != Part.BACKGROUND) & ~own.cutouts.crowded & zones.arms(ARM_GAP)
+            covered &= ~(copied | gaps)
         layout = closed(layout, covered, zones)
     for part, donor in outfit.cuts.items():
         layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
@@ -130,7 +134,7 @@ def set_up(
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
     else:
-        layout, hands = with_stock_hands(layout, cutouts.pieces if cutouts else np.full_like(layout, NOBODY), rig)
+        layout, hands = with_stock_hands(layout, cutouts, rig)
 
     traces = [
         traced(source, each, layout, redrawn, shares)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..people.masks import bridged, distance_to, grown, hull, is_any
+from ..people.masks import bridged, distance_to, grown, hull, is_any, opened, pieces
 from ..people.parts import Part
 from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
 from .cutting import NOBODY, OUTSIDE, Figure
@@ -20,6 +20,7 @@ STEADY, SLEEVE_TRAVEL = 0.1, 0.2
 SLACK, LEAST_AGREEMENT = 0.045, 0.88  # with the aligner's outline of a limb: torsos, and a share of its area
 MOST_CONTACT = 0.12  # of a foot, that may lie against the other
 WHOLE_HAND = 0.022  # square torsos; a smaller hand is partly in a pocket
+SCRAP_REACH, SCRAP_RADIUS = 0.35, 0.08  # torsos
 SLEEVE_REMAINS = 0.15  # torsos round an arm that has gone
 
 
@@ -66,6 +67,18 @@ def _badly_cut(sight: Sight, piece: Piece, travel: np.ndarray, claimed: np.ndarr
     return np.array(bad)[sight.stretch]
 
 
+def _scraps(owners: np.ndarray, slip: np.ndarray, old_torso: float, target: Rig) -> np.ndarray:
+    """Cuffs, bangles and sleeve ends that the cut gave to the body, and that stick out of it once the arm has gone."""
+    gone = is_any(owners, ARMS) & (slip > SLEEVE_TRAVEL * old_torso)
+    if not gone.any():
+        return gone
+    body = is_any(owners, (*LEGS, Piece.TRUNK, Piece.HEAD))
+    solid = opened(body, SCRAP_RADIUS * target.torso) | target.zones.core | target.zones.yoke | target.zones.legs(0.12)
+    numbers, _ = pieces(body & solid)
+    attached = np.isin(numbers, numbers[body & (target.zones.core | target.zones.legs(0.12))])
+    return body & ~attached & grown(gone, SCRAP_REACH * target.torso)
+
+
 def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims: np.ndarray, target: Rig) -> Sight:
     """`points` holds every piece's flow, and `claims` is the aligner's layout, cut into pieces."""
     owners, (width, height) = _read(figure.owners, flow.points), figure.rig.zones.size
@@ -83,8 +96,10 @@ def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims
         travel = np.abs(flow.points - points[Piece.TRUNK]) / figure.rig.torso
         unknown |= _badly_cut(sight, piece, travel, claims == piece, target.torso)
     elif piece == Piece.TRUNK:
-        left_by_arm = is_any(owners, ARMS) & (sight.parts == Part.UPPER) & (slip > STEADY * figure.rig.torso)
-        unknown |= grown(left_by_arm, SLEEVE_REMAINS * target.torso) & (claims == NOBODY)
+        left_by_arm = is_any(owners, ARMS) & (slip > STEADY * figure.rig.torso)
+        unknown |= grown(left_by_arm & (sight.parts == Part.UPPER), SLEEVE_REMAINS * target.torso) & (claims == NOBODY)
+    if piece in (*LEGS, Piece.TRUNK):
+        shown = shown & ~_scraps(owners, slip, figure.rig.torso, target)
     # A sliver along a cut is a slip of the parsing: it belongs to what has moved away.
     slivers = shown & grown(hidden, SLIVER + 1) & bridged(~shown, SLIVER) & (stretch != END)
     with_slivers = shown & ~unknown

@@ -82,6 +82,6 @@ class Attention(nn.Module):
             projected.unflatten(2, (self.heads, -1))
             for projected in (self.to_q(tokens), self.to_k(context), self.to_v(context))
         )
-        by_head = (each.transpose(1, 2) for each in (_unit_rms(query), _unit_rms(key), value))
-        attended = F.scaled_dot_product_attention(*by_head, scale=self.SHARPNESS / value.shape[-1] ** 0.5)
+        query, key, value = (each.transpose(1, 2) for each in (_unit_rms(query), _unit_rms(key), value))
+        attended = F.scaled_dot_product_attention(query, key, value, scale=self.SHARPNESS / value.shape[-1] ** 0.5)
         return features + self.to_out(attended.transpose(1, 2).flatten(2)).mT.unflatten(2, features.shape[2:])

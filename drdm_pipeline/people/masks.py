@@ -51,6 +51,11 @@ def bridged(mask: np.ndarray, radius: float) -> np.ndarray:
     return mask | shrunk(grown(mask, radius), radius)
 
 
+def opened(mask: np.ndarray, radius: float) -> np.ndarray:
+    """`mask` without the spurs and scraps that a disc of `radius` cannot enter. Rounding spares a pixel more."""
+    return mask & grown(shrunk(mask, radius), radius + 1.5)
+
+
 def softened(mask: np.ndarray, sigma: float) -> np.ndarray:
     """A mask or weight map blurred, as float32."""
     return cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)

@@ -7,12 +7,14 @@ import numpy as np
 
 from .anatomy import completed, size_ratio, torso_length
 from .framing import Box, body_box, canvas_box, fit_pose, within
-from .joints import LEG_CHAINS, Joint
+from .joints import ARM_CHAINS, LEG_CHAINS, SHOULDERS, Joint
 from .pose import Pose
 
 ANKLES = [ankle for _, _, ankle in LEG_CHAINS]
+WRISTS = [wrist for _, _, wrist in ARM_CHAINS]
 SHRINKING = np.linspace(1, 0.6, 21)  # tried in turn, until raised or spread arms fit
 PLAIN_STANCE, LEVEL_FEET = (0.15, 0.7), 0.1  # torsos between the ankles, across and up
+HANGING = 0.9  # torsos from the shoulder down to the wrist
 OVERHANG = 0.02  # torsos by which a body's box, which is generous, may leave the picture
 
 
@@ -41,18 +43,24 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
     return [Pose(pose.keypoints * within(pose, Box(0, 0, *size))[:, None], size) for pose in standing]
 
 
+def _is_gesture(pose: Pose) -> bool:
+    """Whether the arms do something, and the legs only stand."""
+    torso, (shoulders, wrists) = torso_length(pose), (pose.points[list(joints), 1] for joints in (SHOULDERS, WRISTS))
+    across, up = np.subtract(*pose.points[ANKLES[::-1]]) / torso
+    stands = PLAIN_STANCE[0] < across < PLAIN_STANCE[1] and abs(up) < LEVEL_FEET
+    return bool(stands and (wrists - shoulders).min() < HANGING * torso)
+
+
 def _fits_in_place(pose: Pose, own: Pose) -> bool:
-    """A ready-made pose does, unless it is about legs that the photo does not show."""
-    if not (pose.is_ready_made and pose.seen[[Joint.NECK, *ANKLES]].all()):
-        return False
-    across, up = np.subtract(*pose.points[ANKLES[::-1]]) / torso_length(pose)
-    return bool(own.seen[ANKLES].any() or (PLAIN_STANCE[0] < across < PLAIN_STANCE[1] and abs(up) < LEVEL_FEET))
+    is_whole = pose.is_ready_made and pose.seen[[Joint.NECK, *ANKLES]].all()
+    return bool(is_whole and (own.seen[ANKLES].any() or _is_gesture(pose)))
 
 
 def placed(poses: Sequence[Pose], own: Pose) -> list[Pose]:
     """`poses` in a result where the person now has the pose `own`, whose canvas is that result.
 
-    Each keeps its framing, except that the person takes a ready-made pose where they stand.
+    Each keeps its framing, except that the person takes a ready-made pose where they stand, if the photo shows
+    their feet or the pose is a gesture, which needs no legs to be invented.
     """
     assert own.canvas is not None
     if all(_fits_in_place(pose, own) for pose in poses):
