@@ -59,9 +59,11 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
     pose = Pose(output.keypoints()[0].numpy())
     zones = BodyZones(pose, window.size)
-    parsing = with_whole_dress(pixels, with_loose_ends(pixels, parsing * body, zones), zones)
+    parsing = with_loose_ends(pixels, parsing * body, zones)
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
-    return Sighting(window, parsing, with_knees_clear_of(bags, pose), float(output.evidence()), bags)
+    pose = with_knees_clear_of(bags, pose)
+    parsing = np.where(bags, parsing, with_whole_dress(pixels, parsing * ~bags, BodyZones(pose, window.size)))
+    return Sighting(window, parsing, pose, float(output.evidence()), bags)
 
 
 def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:
