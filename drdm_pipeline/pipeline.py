@@ -59,6 +59,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         annotator, image_encoder: find a photo's parts and keypoints.
         scheduler: any diffusers scheduler made from this one's config.
         default_steps, default_guidance_scale, default_pose_guidance_scale: what suits these weights.
+        retouch: use ready-made hands, heads and strands of hair where no photo shows them, in the networks' place.
     """
 
     model_cpu_offload_seq = "image_encoder->annotator->bsdb->pose_encoder->unet"
@@ -75,6 +76,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         default_steps: int = 2,
         default_guidance_scale: float = 1.0,
         default_pose_guidance_scale: float = 1.0,
+        retouch: bool = False,
     ) -> None:
         super().__init__()
         self.register_modules(
@@ -92,6 +94,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             default_steps=default_steps,
             default_guidance_scale=default_guidance_scale,
             default_pose_guidance_scale=default_pose_guidance_scale,
+            retouch=retouch,
         )
         self.pose_detector: Detector | None = None  # gives keypoints in the annotator's place
         self.int8_backbone = True  # where the processor gains from it
@@ -304,7 +307,14 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
     def _stage(self, width: int | None, height: int | None, backdrop: str) -> Stage:
         device = self._execution_device  # diffusers walks every layer to find it, so ask once
         return Stage(
-            self._reader(device), self.bsdb, self.window_size, device, width=width, height=height, backdrop=backdrop
+            self._reader(device),
+            self.bsdb,
+            self.window_size,
+            device,
+            width=width,
+            height=height,
+            backdrop=backdrop,
+            retouch=self.config.retouch,
         )
 
     def _noise(self, count: int, generator: Generators, latents: Tensor | None, device: torch.device) -> Tensor:

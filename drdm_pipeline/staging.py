@@ -71,6 +71,7 @@ class Subject:
     scene: Scene
     frame: Window  # the result, as a window on the first photo
     bsdb: BSDB
+    retouch: bool
     _turned: dict[Hashable, Outfit] = field(default_factory=dict)
 
     @property
@@ -95,7 +96,16 @@ class Subject:
             pose = with_breadth(pose, wearer.person.pose)
             window = Window.around(wearer.room_for(pose, room or body_box(pose)), size, wearer.window.size)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
-        return set_up(outfit, window, pose or self.own_pose, size, backdrop, self.bsdb, keeps_pose=pose is None)
+        return set_up(
+            outfit,
+            window,
+            pose or self.own_pose,
+            size,
+            backdrop,
+            self.bsdb,
+            keeps_pose=pose is None,
+            retouch=self.retouch,
+        )
 
 
 class Stage:
@@ -111,6 +121,7 @@ class Stage:
         width: int | None,
         height: int | None,
         backdrop: str,
+        retouch: bool,
     ) -> None:
         if backdrop not in BACKDROPS:
             raise InputError(f"unknown backdrop {backdrop!r}: choose from {', '.join(BACKDROPS)}")
@@ -119,7 +130,7 @@ class Stage:
         if not all(side is None or (isinstance(side, Integral) and side > 0) for side in (width, height)):
             raise InputError(f"width and height must be positive whole numbers, not {width} and {height}")
         self.reader, self._bsdb, self._size, self.device = reader, bsdb, size, device
-        self._width, self._height, self._backdrop = width, height, backdrop
+        self._width, self._height, self._backdrop, self._retouch = width, height, backdrop, retouch
         self._subjects: dict[Hashable, Subject] = {}
         self._bagless: dict[Person, tuple[Person, list[Bag]]] = {}
 
@@ -159,7 +170,7 @@ class Stage:
             backdrop, origin = _reframed(person.image, person, on_photo), (outfits[0].sources[0].person, on_photo)
             photo = backdrop.image if keeps_pose else None
         scene = Scene(backdrop, frame, photo, self._backdrop == "transparent", origin, self._unburdened(person)[1])
-        return Subject(outfits, scene, frame, self._bsdb)
+        return Subject(outfits, scene, frame, self._bsdb, self._retouch)
 
     def _unburdened(self, person: Person) -> tuple[Person, list[Bag]]:
         """Without an aligner, the networks draw all that the photo shows."""

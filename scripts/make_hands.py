@@ -34,8 +34,8 @@ def posed(mesh: BodyMesh, turn: float, curl: float, closing: float) -> Tensor:
     local = (vertices - pivots[LEFT.hand]) @ torch.stack([across, along, torch.linalg.cross(along, across)]).T
     fingers = (mesh.layer == Layer.SKIN) & (mesh.bone_weights[:, LEFT.fingertips] > 0.5)
     x, y, z = (local / local[fingers, 1].max()).T
-    x = x + 0.6 * closing * (-x - PALM_EDGE).relu()
-    x = x * (1 - 0.6 * closing * (y - 0.45).clamp(0, 1))
+    x = x + 0.72 * closing * (-x - PALM_EDGE).relu()
+    x = x * (1 - 0.45 * closing * (y - 0.45).clamp(0, 1))
     return torch.stack([x, y, z], 1) @ rotation(torch.tensor([[0, turn, 0]]))[0].T
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from drdm_pipeline import Colour, InputError, Joint, Part, Person, Pose
+from drdm_pipeline import Colour, DRDMPipeline, InputError, Joint, Part, Person, Pose
 from drdm_pipeline.people.joints import HEAD
 from drdm_pipeline.people.masks import grown, shrunk
 from drdm_pipeline.people.zones import BodyZones
@@ -157,3 +157,16 @@ def test_a_half_length_photo_stays_so_in_a_gesture(bundled, draw, friend):
     )
     assert gesture[-1].any() and not walking[-1].any()
     assert 0.75 < (gesture > 127).sum() / (half.parsing > 0).sum() < 1.25
+
+
+def test_a_face_that_no_photo_shows_is_ready_made_only_if_the_pipeline_retouches(bundled, me, my_back, tmp_path):
+    DRDMPipeline(**bundled.components).save_pretrained(tmp_path)
+    face = shrunk(BodyZones(me.pose, me.image.size).head & (me.parsing == Part.FACE), 4)
+
+    def features(pipe):
+        result = pipe(my_back, me.pose, return_invented=True)
+        assert np.asarray(result.invented[0])[face].mean() > 200
+        return np.abs(cv2.Laplacian(np.asarray(result.images[0].convert("L")), cv2.CV_32F))[face].mean()
+
+    assert bundled.config.retouch
+    assert features(bundled) > 1.5 * features(DRDMPipeline.from_pretrained(tmp_path))

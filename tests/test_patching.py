@@ -1,13 +1,17 @@
-"""The geometry of filling holes and smoothing outlines."""
+"""The geometry of filling holes, smoothing outlines and fitting a head."""
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drdm_pipeline import Part, Pose
 from drdm_pipeline.compositing.layers import silhouette
+from drdm_pipeline.conditioning.heads import FACING, LANDMARKS, LEAST_COSINE, UNITS_PER_TORSO, with_stock_head
 from drdm_pipeline.conditioning.inpainting import inpaint
 from drdm_pipeline.people.framing import Window
+from drdm_pipeline.people.joints import HEAD
 from drdm_pipeline.people.masks import grown, pixel_centres, shrunk
+from drdm_pipeline.people.zones import BodyZones
 
 sides = st.integers(1, 120)
 
@@ -41,3 +45,16 @@ def test_a_silhouette_keeps_even_a_thin_limb(angle, radius, zoom):
 
     opacity = silhouette(limb(1), window, window.refined(zoom))
     assert opacity[shrunk(limb(zoom), 1.8 * zoom)].min() > 0.8 and opacity[~grown(limb(zoom), 1.8 * zoom)].max() < 0.3
+
+
+@given(st.sampled_from([0, 30, 60, 90, 120]), st.sampled_from([-1, 1]), st.floats(-0.2, 0.2))
+def test_a_head_is_fitted_to_the_joints_that_it_would_show(turn, side, tilt):
+    sine, cosine = np.sin(np.radians(side * turn)), np.cos(np.radians(turn))
+    keypoints = Pose.named("standing").placed(0.3, (0, 0), None).keypoints
+    unit = BodyZones(Pose(keypoints), (160, 230)).torso / UNITS_PER_TORSO * np.exp(1j * tilt)
+    points = 80 + 50j + unit * (LANDMARKS @ [cosine, -1j, sine])
+    keypoints[list(HEAD)] = np.column_stack([points.real, points.imag, FACING @ [-sine, cosine] > LEAST_COSINE])
+    zones = BodyZones(Pose(keypoints), (160, 230))
+    _, head = with_stock_head(zones.head * np.uint8(Part.FACE), zones)
+    # One ear alone leaves the turn open.
+    assert abs(head.turn - side * turn) <= 15 and abs(head.centre - (80 + 50j)) < 0.3 * abs(unit)

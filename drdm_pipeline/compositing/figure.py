@@ -15,6 +15,7 @@ from .cloth import with_cloth_kept
 from .cutouts import laid_out
 from .detail import with_detail
 from .hands import add_hand
+from .heads import add_head
 from .layers import mixed, silhouette, with_soft_borders
 from .strands import add_strands
 
@@ -37,7 +38,11 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> Painte
         is_seen = not outfit.sources[0].is_other_side
         pixels = mixed(pixels, laid.pixels, laid.opacity)
         body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
-    add_strands(pixels, copied, plan, outfit.sources[outfit.shares[:, Part.HAIR].argmax()], window, canvas)
-    for hand in plan.hands:
-        copied *= 1 - add_hand(pixels, body, hand, plan.layout, window, canvas)
+    if plan.retouching:
+        hands, head, torso = plan.retouching
+        if head:
+            copied *= 1 - add_head(pixels, body, head, plan.layout, window, canvas)
+        add_strands(pixels, copied, plan.layout, torso, outfit.giver_of(Part.HAIR), window, canvas)
+        for hand in hands:
+            copied *= 1 - add_hand(pixels, body, hand, plan.layout, window, canvas)
     return Painted(pixels, body, copied)

@@ -9,10 +9,10 @@ from PIL import Image
 
 from ..conditioning.hands import JOINT, StockHand
 from ..people.framing import Box, Window
-from ..people.masks import pixel_centres, ramp, shrunk, softened
+from ..people.masks import ramp, shrunk, softened
 from ..people.parts import Part
-from ..people.resampling import reproject_labels
-from .layers import mixed, outline
+from ..people.resampling import reproject_labels, whole
+from .layers import lay_over, outline
 
 # A hanging and a raised left hand, side by side, as brightness and opacity. Sizes are in its pixels.
 HANDS_FILE = Path(__file__).with_name("hands.png")
@@ -36,9 +36,8 @@ def hand_box(hand: StockHand) -> Box:
 
 def _skin_colour(pixels: np.ndarray, hand: StockHand, layout: np.ndarray, window: Window, canvas: Window) -> np.ndarray:
     """That of the forearm or, if it is covered, of the face."""
-    centres = pixel_centres(layout.shape)
     arms = layout == Part.ARMS
-    forearm = shrunk(arms, 1) & (np.abs(hand.local(centres[..., 0] + 1j * centres[..., 1])) < 1.2)
+    forearm = shrunk(arms, 1) & (np.abs(hand.local(whole(window.size).centres)) < 1.2)
     choices = (forearm, shrunk(layout == Part.FACE, 1), arms)
     skin = next((each for each in choices if each.sum() > LEAST_SKIN * abs(hand.reach) ** 2), arms)
     samples = pixels[reproject_labels(skin, window, canvas)]
@@ -54,8 +53,7 @@ def add_hand(
     if 0 in area.size:
         return opacity
     place = area.seen_from(window)
-    centres = pixel_centres(area.size[::-1]) * np.float32(place.scale) + np.array([place.left, place.top], np.float32)
-    local = hand.local(centres[..., 0] + 1j * centres[..., 1]).astype(np.complex64)
+    local = hand.local(place.centres)
     length = abs(hand.reach) / place.scale
     picture = softened(_pictures()[hand.is_raised], max(0.5 * LENGTH / length, 0.5))
     brightness, alpha = cv2.split(
@@ -65,8 +63,7 @@ def add_hand(
     alpha = alpha * ramp(local.real, FADE) * (1 - cuff)
     colour = _skin_colour(pixels, hand, layout, window, canvas) * (2 * brightness[..., None]) ** SHADE_POWERS
     shadow = SHADOW * softened(alpha, SHADOW_BLUR * length) * ramp(local.real, (JOINT, 3 * JOINT))
-    under = (pixels[region] * (1 - shadow[..., None])).astype(np.uint8)
-    body[region] += alpha * (1 - body[region])
-    pixels[region] = mixed(under, colour.clip(0, 255).astype(np.uint8), alpha / np.maximum(body[region], 1e-6))
+    pixels[region] = pixels[region] * (1 - shadow[..., None])
+    lay_over(pixels[region], body[region], colour, alpha)
     opacity[region] = alpha
     return opacity

@@ -17,6 +17,12 @@ def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarra
     return cv2.blendLinear(under, over, 1 - opacity, opacity)
 
 
+def lay_over(pixels: np.ndarray, body: np.ndarray, colour: np.ndarray, opacity: np.ndarray) -> None:
+    """Paint `colour`, in levels, on `pixels` and on `body`, which is their own opacity, in place."""
+    body += opacity * (1 - body)
+    pixels[:] = mixed(pixels, colour.clip(0, 255).astype(np.uint8), opacity / np.maximum(body, 1e-6))
+
+
 def with_soft_borders(drawn: np.ndarray, layout: np.ndarray) -> np.ndarray:
     """The networks' picture, blurred where two parts meet: enlarged, its steps would show past their smooth border."""
     body = layout > 0

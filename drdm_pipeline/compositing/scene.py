@@ -146,7 +146,8 @@ class Scene:
         touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
         if not touched.any():
             return shot.window.box
-        return shot.window.to_picture(reduce(Box.union, map(hand_box, shot.plan.hands), Box.of_mask(touched).grown(3)))
+        hands = shot.plan.retouching.hands if shot.plan.retouching else []
+        return shot.window.to_picture(reduce(Box.union, map(hand_box, hands), Box.of_mask(touched).grown(3)))
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:
         """Opaque, but fading out along those edges of the window that lie inside the picture."""

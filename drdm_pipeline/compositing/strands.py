@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from ..conditioning.outfit import Source
-from ..conditioning.shot import Plan
 from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
 from ..people.parts import Part
@@ -62,19 +61,25 @@ def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
 
 
 def add_strands(
-    pixels: np.ndarray, copied: np.ndarray, plan: Plan, source: Source, window: Window, canvas: Window
+    pixels: np.ndarray,
+    copied: np.ndarray,
+    layout: np.ndarray,
+    torso: float,
+    source: Source,
+    window: Window,
+    canvas: Window,
 ) -> None:
-    """Change `pixels`, in `canvas`, where `plan` draws hair that is not `copied` from `source`."""
-    hair = largest_piece(plan.layout == Part.HAIR)
+    """Change `pixels`, in `canvas`, where `layout` has hair that is not `copied` from `source`."""
+    hair = largest_piece(layout == Part.HAIR)
     if hair.sum() < LEAST_HAIR:
         return
     area, region = canvas.section(window.seen_from(canvas).to_picture(Box.of_mask(hair)))
     if 0 in area.size:
         return
-    drawn = outline(hair & plan.redrawn, window, area) * (1 - copied[region])
+    drawn = outline(hair, window, area) * (1 - copied[region])
     if drawn.sum() * (area.scale / window.scale) ** 2 < LEAST_HAIR:
         return
     strands = softened(_strands(), max(0.4 * SIDE / area.size[0], 0.3))
-    places = reproject(_combing(hair, plan.torso), window, area)
+    places = reproject(_combing(hair, torso), window, area)
     light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) * _contrast(source)
     pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn)[..., None] - SHEEN + 0.5).clip(0, 255)

@@ -17,7 +17,7 @@ from .sightlines import STEADY
 STUB_LENGTH, STUB_RADIUS, JOINT = 1.45, 0.5, 0.12
 LEAST_STUB = 0.08  # square hand lengths; with less, the hand is hidden or out of the picture
 MOSTLY_COPIED = 0.4
-SIZE = 0.92  # of a typical hand, since fingers are seldom quite straight
+SIZE = 0.87  # of a typical hand, since fingers are seldom quite straight
 RAISED = -0.3  # the sine of a forearm's slope
 
 

@@ -135,6 +135,10 @@ class Outfit:
     def changed_parts(self) -> list[Part]:
         return [part for part in Part if self.shares[0, part] < 1]
 
+    def giver_of(self, part: Part) -> Source:
+        """Of a blend, the one that gives most."""
+        return self.sources[self.shares[:, part].argmax()]
+
     def encoded(self, bsdb: nn.Module) -> list[Tensor]:
         self._features = self._features or self._encode(bsdb)
         return self._features

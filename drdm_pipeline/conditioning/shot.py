@@ -19,12 +19,12 @@ from ..people.rig import Rig
 from ..people.zones import BodyZones
 from .cover import closed, covered_after_moving
 from .cutting import NOBODY
-from .hands import StockHand, with_stock_hands
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
 from .motion import Cutouts, Moved
 from .outfit import Outfit, Source
 from .puppetry import with_puppet
+from .retouching import Retouching, retouched
 from .traces import Trace, traced, with_spares, with_stand_in
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
@@ -42,8 +42,7 @@ class Plan(NamedTuple):
     redrawn: np.ndarray  # false where the photo's own pixels stay
     traces: list[Trace]  # their shares add up to 1 on the body
     cutouts: Cutouts | None  # of the wearer, where nothing replaces them
-    hands: list[StockHand]  # they are not in the layout
-    torso: float  # its length
+    retouching: Retouching | None
 
 
 class Shot(NamedTuple):
@@ -116,7 +115,15 @@ def _conditioning(plan: Plan, keypoints: Tensor, backdrop: Tensor) -> Conditioni
 
 
 def set_up(
-    outfit: Outfit, window: Window, pose: Pose, size: Size, backdrop: Tensor, bsdb: BSDB, *, keeps_pose: bool
+    outfit: Outfit,
+    window: Window,
+    pose: Pose,
+    size: Size,
+    backdrop: Tensor,
+    bsdb: BSDB,
+    *,
+    keeps_pose: bool,
+    retouch: bool,
 ) -> Shot:
     """Lay out `outfit` in `pose`, in the pixels of a result of `size`. `backdrop` is the scene through `window`."""
     wearer, parts = outfit.sources[0], outfit.encoded(bsdb)
@@ -129,12 +136,13 @@ def set_up(
     own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, rig, bsdb)
     moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
     layout, redrawn = _dressed(outfit, moved, zones, keeps_pose=keeps_pose), np.ones(own.layout.shape, bool)
-    cutouts = own.cutouts
-    hands: list[StockHand] = []
+    cutouts, retouching = own.cutouts, None
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
-    else:
-        layout, hands = with_stock_hands(layout, cutouts, rig)
+    elif retouch:
+        layout, retouching = retouched(
+            layout, cutouts, rig, turns_round=outfit.giver_of(Part.FACE).faces_away_from(pose)
+        )
 
     traces = [
         traced(source, each, layout, redrawn, shares)
@@ -151,5 +159,5 @@ def set_up(
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
         cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
-    plan = Plan(layout, redrawn, traces, cutouts, hands, zones.torso)
+    plan = Plan(layout, redrawn, traces, cutouts, retouching)
     return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, new_pose, plan)

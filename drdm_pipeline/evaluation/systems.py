@@ -99,9 +99,8 @@ class Model:
             for each in components
         ]
         kinds = [type(each).__name__ for each in (*components, self.pipe.pose_detector)]
-        return digest(
-            kinds, configs, weights_digest(*(each for each in components if isinstance(each, torch.nn.Module)))
-        )
+        weights = weights_digest(*(each for each in components if isinstance(each, torch.nn.Module)))
+        return digest(kinds, configs, weights, self.pipe.config.retouch, self.pipe.int8_backbone)
 
     def pose(self, name: str) -> Pose | Person:
         return self.photos.given_pose(name) or self.person(name)

@@ -1,5 +1,7 @@
 """Measuring a body from whichever joints are seen. Lengths are in torsos: neck to hips is 1."""
 
+import math
+
 import numpy as np
 
 from .joints import ARM_CHAINS, HEAD, HIPS, LEG_CHAINS, SHOULDERS, Joint
@@ -48,14 +50,15 @@ def from_behind(pose: Pose) -> bool:
 
 def torso_length(pose: Pose) -> float:
     """The body's scale in pixels; 0 if too few joints are seen to tell."""
+    points, seen = pose.points.tolist(), pose.seen.tolist()  # it is asked for often, and NumPy is slow on so little
     for rulers in (_RULERS, _HEAD_RULERS):
-        estimates = [
-            np.linalg.norm(pose.points[start] - pose.points[end]) / length
+        estimates = sorted(
+            math.dist(points[start], points[end]) / length
             for (start, end), length in rulers.items()
-            if pose.seen[start] and pose.seen[end]
-        ]
-        if estimates:
-            return float(np.percentile(estimates, 70))  # foreshortening only ever makes a bone look shorter
+            if seen[start] and seen[end]
+        )
+        if estimates:  # the 70th percentile, since foreshortening only ever makes a bone look shorter
+            return float(np.interp(0.7 * (len(estimates) - 1), range(len(estimates)), estimates))
     return float(np.ptp(pose.points[pose.seen], axis=0).max()) if pose.seen.any() else 0.0
 
 

@@ -84,6 +84,12 @@ class Window:
     def box(self) -> Box:
         return self.to_picture(Box(0, 0, *self.size))
 
+    @property
+    def centres(self) -> np.ndarray:
+        """[height, width]: where each pixel's centre lies in the picture, as x + iy."""
+        columns, rows = ((np.arange(count) + 0.5) * self.scale for count in self.size)
+        return (self.left + columns + 1j * (self.top + rows[:, None])).astype(np.complex64)
+
     def to_picture(self, box: Box) -> Box:
         return Box(*(edge * self.scale + origin for edge, origin in zip(box, (self.left, self.top) * 2, strict=True)))
 

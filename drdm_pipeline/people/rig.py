@@ -14,6 +14,7 @@ from .anatomy import HAND, facing, from_behind, head_centre, head_turn, size_rat
 from .framing import Box, within
 from .joints import ARM_CHAINS, HEAD, LEG_CHAINS, SHOULDERS
 from .masks import ramp
+from .resampling import whole
 from .zones import BodyZones
 
 
@@ -116,8 +117,7 @@ class Rig:
 
     @cached_property
     def pixels(self) -> np.ndarray:
-        columns, rows = (np.arange(count, dtype=np.float32) + 0.5 for count in self.zones.size)
-        return (columns + 1j * rows[:, None]).astype(np.complex64)
+        return whole(self.zones.size).centres
 
     def limb(self, piece: Piece) -> list[complex]:
         """Root, middle and end joints, then the fingertips or sole."""

@@ -90,7 +90,7 @@ class _AblatedPipeline(DRDMPipeline):
 class AblatedSystem(PipelineSystem):
     @cached_property
     def pipe(self) -> DRDMPipeline:
-        pipe = _AblatedPipeline(**self.model.pipe.components)
+        pipe = _AblatedPipeline(**self.model.pipe.components, retouch=self.model.pipe.config.retouch)
         pipe.ablation = ABLATIONS[self.name]
         pipe.set_progress_bar_config(disable=True)
         return pipe
