@@ -55,6 +55,7 @@ def picture(mesh: BodyMesh, degrees: float) -> Tensor:
     nearby = F.avg_pool2d(maps[:2], 25, 1, 12)
     occlusion = (1.5 * (nearby[0] / nearby[1].clamp_min(1e-3) - maps[0])).clamp(0, 0.2)
     colour = surface.fragments.to_image(colour, background=0.75)[0] * (1 - occlusion * maps[1])
+    colour = colour / colour[0, maps[2] > 0.5].median()
     return F.avg_pool2d(torch.cat([colour / 2, maps[2:]]), SUPERSAMPLING)
 
 

@@ -49,18 +49,19 @@ def placed_bag(bag: Bag, frame: Window, shot: Shot, size: Size) -> PlacedBag | N
     start, end, zoom = anchor(before, bag.arm), anchor(after, bag.arm), size_ratio(after.pose, before.pose)
     turns_round = from_behind(before.pose) != from_behind(after.pose)
     has_moved = turns_round or abs(end - start) + abs(zoom - 1) * before.torso > STILL * before.torso
+    swing = end - anchor(after, None) - zoom * (start - anchor(before, None))
+    leaves_body = turns_round or abs(swing) > STILL * after.torso
 
-    picture = bag.picture
+    picture, grip = bag.picture, (start - complex(place.left, place.top)) / place.scale
+    if leaves_body and bag.arm:
+        picture = _with_handles(picture, grip, before.torso / place.scale)
+    elif not leaves_body and shot.pose is not None:
+        picture = np.dstack([picture[..., :3], np.maximum(picture[..., 3], bag.surround * np.uint8(255))])
+    if turns_round:
+        picture, grip = cv2.flip(picture, 1), complex(place.size[0] - grip.real, grip.imag)
     if has_moved:
-        grip = (start - complex(place.left, place.top)) / place.scale
-        if bag.arm:
-            picture = _with_handles(picture, grip, before.torso / place.scale)
-        if turns_round:
-            picture, grip = cv2.flip(picture, 1), complex(place.size[0] - grip.real, grip.imag)
         corner = end - grip * place.scale * zoom
         place = Window(corner.real, corner.imag, place.scale * zoom, place.size)
-    elif shot.pose is not None:
-        picture = np.dstack([picture[..., :3], np.maximum(picture[..., 3], bag.surround * np.uint8(255))])
     box = place.box.clipped(size)
     if min(box.width, box.height) < 1:
         return None
@@ -69,7 +70,7 @@ def placed_bag(bag: Bag, frame: Window, shot: Shot, size: Size) -> PlacedBag | N
         picture = cv2.GaussianBlur(picture, (0, 0), 0.4 * canvas.scale / place.scale)
     picture = reproject(picture, place, canvas, extend=False)
     opacity = picture[..., 3] / np.float32(255)
-    if has_moved and shot.plan:
+    if leaves_body and shot.plan:
         layout = shot.plan.layout
         opacity *= 1 - outline(layout != Part.BACKGROUND if turns_round else layout == Part.ARMS, shot.window, canvas)
     return PlacedBag(picture[..., :3].copy(), opacity, canvas, has_moved)

@@ -59,12 +59,12 @@ def with_stock_hands(layout: np.ndarray, cutouts: Cutouts | None, rig: Rig) -> t
         local = hand.local(rig.pixels)
         own = ((layout == Part.ARMS) | (claims == arm)) & (np.abs(local.imag) < STUB_RADIUS) & (copied != other)
         stub = own & (local.real > JOINT) & (local.real < STUB_LENGTH)
-        is_drawn = (stub & (layout == Part.ARMS)).sum() > LEAST_STUB * abs(hand.reach) ** 2
+        is_drawn = (stub & (layout == Part.ARMS) & (copied != arm)).sum() > LEAST_STUB * abs(hand.reach) ** 2
         if not (zones.pose.seen[CHAINS[arm][2]] and (is_drawn or facing(zones.pose) > FACING_US)):
             continue
         if (copied[stub] == arm).sum() > MOSTLY_COPIED * stub.sum():
             continue
-        if cutouts and _stays_as_it_was(cutouts, arm, np.abs(local) < 1, rig.torso):
+        if cutouts and not is_drawn and _stays_as_it_was(cutouts, arm, np.abs(local) < 1, rig.torso):
             continue
         # The arm that is drawn may pass a little beside its keypoint.
         joint = own & (np.abs(local.real) < JOINT)
