@@ -56,5 +56,4 @@ def test_a_head_is_fitted_to_the_joints_that_it_would_show(turn, side, tilt):
     keypoints[list(HEAD)] = np.column_stack([points.real, points.imag, FACING @ [-sine, cosine] > LEAST_COSINE])
     zones = BodyZones(Pose(keypoints), (160, 230))
     _, head = with_stock_head(zones.head * np.uint8(Part.FACE), zones)
-    # One ear alone leaves the turn open.
     assert abs(head.turn - side * turn) <= 15 and abs(head.centre - (80 + 50j)) < 0.3 * abs(unit)

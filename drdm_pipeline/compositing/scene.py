@@ -17,7 +17,7 @@ from ..people.framing import Box, Window
 from ..people.masks import distance_to, grown, is_any, softened
 from ..people.parts import Part
 from ..people.person import Person
-from ..people.resampling import reproject
+from ..people.resampling import reproject, reproject_labels
 from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
 from .bags import PlacedBag, placed_bag
 from .cutouts import unmoved
@@ -74,9 +74,8 @@ class Scene:
             pixels, body, copied = painted(drawn, shot, plan, canvas)
 
         bags = [placed_bag(bag, self.frame, shot, size) for bag in self.bags]
-        restored = self._restored(
-            shot, [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
-        )
+        moved_bags = [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
+        restored = self._restored(shot, moved_bags)
         if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
             if restored is not None:
@@ -131,7 +130,7 @@ class Scene:
         canvas = Window.over(reach.grown(CLEARANCE * reach.height).clipped(size), MASK_PIXELS)
         still = reproject(still, shot.window, canvas)
         for bag in moved_bags:
-            was_at = reproject(bag.picture[..., 3], bag.window.seen_from(self.origin[1]), canvas, extend=False) > 0
+            was_at = reproject_labels(bag.surround, bag.window.seen_from(self.origin[1]), canvas)
             still *= ~grown(was_at, CLEARANCE * shot.window.box.height / canvas.scale)
         return full_size_mask(still, canvas, size)
 

@@ -18,7 +18,7 @@ from .views import parsing_in
 MOST_REFINEMENT = 3
 # In torsos: round the spine, and down it.
 PANEL_RADIUS, PANEL_TOP, PANEL_BOTTOM = 0.27, -0.08, 0.9
-LOWEST_CLOSING = 1.15
+LOWEST_CLOSING = 1.15  # or a long cardigan would become a dress, over bare legs
 OPENING_RADIUS = 0.12  # a zip or a row of buttons runs on to the hem
 FINEST_FOLD = 0.16  # anything narrower is taken for a seam, a cord or lettering
 LAB_WEIGHTS = np.array([0.5, 1, 1], np.float32)  # folds change lightness, but not hue
@@ -26,10 +26,11 @@ SAME_COLOUR = 14.0  # weighted Lab levels
 PATTERN_CONTRAST = (6.5, 5.0)  # the same, at the median of an all-over pattern: on the whole top, and beside the panel
 USUAL = 0.15  # the share of the cloth beside the panel that must have a colour for it to be the cloth's own
 MOTIF, NOVELTY = 0.05, 0.35  # torsos, as a sigma; and a share of the strength of the pattern's edges
+BREAK_MARGIN = 0.08
 STRIPED = 0.45  # the most change across, against the change downwards, that is still only stripes
 BOLDEST_WEAVE = 10.0  # levels
 SAMPLES = 128
-PATCH_SIDE, WEAVE = 0.2, 0.007
+PATCH_SIDE, WEAVE = 0.2, 0.007  # torsos
 
 
 def _median(pixels: np.ndarray, zones: BodyZones) -> np.ndarray:
@@ -82,9 +83,8 @@ def _blanking(pixels: np.ndarray, top: np.ndarray, zones: BodyZones) -> Blanking
     if np.greater([np.median(contrast[each]) for each in (cloth | beside, beside)], PATTERN_CONTRAST).all():
         # A pattern has rare colours of its own, but no more on the chest than beside it.
         emblem = softened(unusual, 1.5) > (1 + unusual[beside].mean()) / 2
-        marked = grown(emblem & panel, 2.5) | grown(
-            _breaks_pattern(colours, cloth, panel, zones.torso), 0.08 * zones.torso
-        )
+        breaks = _breaks_pattern(colours, cloth, panel, zones.torso)
+        marked = grown(emblem & panel, 2.5) | grown(breaks, BREAK_MARGIN * zones.torso)
         return Blanking(marked, cloth & ~marked, None)
     plain = _median(_filled(pixels, (cloth & ~grown(unusual, 1.5)) | (beside & ~unusual)), zones)
     # A print may run on past the panel.
@@ -112,16 +112,13 @@ def without_markings(person: Person, window: Window, zones: BodyZones) -> tuple[
     labels = parsing_in(person, window)
     if (top := labels == Part.UPPER).any():
         blanking = _blanking(crop(person.image, window), top, zones)
-        inside = (hull(largest_piece(top & ~zones.arms(0.1))) | zones.yoke & (zones.depth < 0.5)) & (
-            zones.depth > PANEL_TOP
-        )
-        inside &= zones.depth < LOWEST_CLOSING  # or a long cardigan would become a dress, over bare legs
+        inside = hull(largest_piece(top & ~zones.arms(0.1))) | zones.yoke & (zones.depth < 0.5)
+        inside &= (zones.depth > PANEL_TOP) & (zones.depth < LOWEST_CLOSING)
         opening = grown(inside & is_any(labels, (Part.FACE, Part.LOWER)), 2) & inside
         closing = (reproject(softened(opening, 0.6), window, close) > 0.5) & is_any(parsing, (Part.FACE, Part.LOWER))
         parsing[closing] = Part.UPPER
-        opacity = reproject((2 * softened(blanking.marked | opening, 1.5)).clip(0, 1), window, close) * (
-            parsing == Part.UPPER
-        )
+        opacity = reproject((2 * softened(blanking.marked | opening, 1.5)).clip(0, 1), window, close)
+        opacity *= parsing == Part.UPPER
         cloth = _covering(pixels, blanking, grown(blanking.marked & top | opening, 3), zones.torso * refinement)
         pixels = cv2.blendLinear(pixels, cloth, 1 - opacity, opacity)
     copy = Person(Image.fromarray(pixels), parsing, close.view(person.pose), person.name)

@@ -28,6 +28,7 @@ RIM, SURROUNDINGS = 0.05, 0.4
 SCRAP_REACH, SCRAP_RADIUS, SCRAP_AREA = 0.25, 0.045, 0.04
 NOTCH = 0.5  # the radius of the bite that a bag may take out of the body's outline
 LEG_RADIUS, TROUSER_RADIUS = 0.1, 0.17
+CLOTHED_LEGS = 0.3  # as a share
 LONGEST_HANDLE, OFF_PLUMB = 0.42, 0.1
 LEAST_AREA = 0.02
 PATCH_SIDE = 0.18
@@ -57,11 +58,8 @@ def _holder(bag: np.ndarray, zones: BodyZones) -> tuple[Joint, Joint, Joint] | N
     gaps = {}
     for arm in ARM_CHAINS:
         grip, slack = anchor(zones, arm), OFF_PLUMB * zones.torso
-        if (
-            zones.pose.seen[arm[2]]
-            and rows.mean() > grip.imag
-            and columns.min() - slack < grip.real < columns.max() + slack
-        ):
+        hangs_below = rows.mean() > grip.imag and columns.min() - slack < grip.real < columns.max() + slack
+        if hangs_below and zones.pose.seen[arm[2]]:
             gaps[arm] = np.abs(columns + 1j * rows - grip).min() / zones.torso
     return min((arm for arm in gaps if gaps[arm] < LONGEST_HANDLE), key=gaps.__getitem__, default=None)
 
@@ -81,9 +79,10 @@ def _parts_behind(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> 
     shown = np.where(hidden, np.uint8(Part.BACKGROUND), parsing)
     limbs = zones.legs(TROUSER_RADIUS) | zones.trunk
     body = is_any(shown, (*GARMENTS, Part.LEGS)) & (limbs | ~zones.arms())
-    in_trousers = (shown[zones.legs(LEG_RADIUS)] == Part.LOWER).mean() > 0.3 and not is_skirt(shown, zones)
+    legs = zones.legs(LEG_RADIUS)
+    in_trousers = (shown[legs] == Part.LOWER).sum() > CLOTHED_LEGS * legs.sum() and not is_skirt(shown, zones)
     cloth = bridged(body & is_any(shown, GARMENTS), NOTCH * zones.torso)
-    behind = (cloth & limbs if in_trousers else cloth) | zones.legs(LEG_RADIUS) | zones.core
+    behind = (cloth & limbs if in_trousers else cloth) | legs | zones.core
     behind = softened(behind | body, 1.5) > 0.5
     shown = np.where(hidden & behind, spread(shown, body), shown)
     # What a bag hid of the trunk is never taken for bare.
@@ -105,6 +104,7 @@ def _painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, to
 
 
 def without_bags(person: Person) -> tuple[Person, list[Bag]]:
+    """A copy of `person` with a guess at what their bags hide, and those bags."""
     if person.bags is None:
         return person, []
     size, torso = person.image.size, max(torso_length(person.pose), 1.0)
@@ -125,15 +125,7 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
         hidden = bag | (reproject_labels(near, window, close) & ~is_any(labels, (Part.ARMS, Part.BACKGROUND)))
         labels = np.where(hidden, reproject_labels(behind, window, close), labels)
         opacity = cv2.convertScaleAbs(softened(bag, 0.7), alpha=255)
-        bags.append(
-            Bag(
-                np.dstack([pixels, opacity]),
-                hidden,
-                close,
-                person.pose,
-                _holder(own, zones),
-            )
-        )
+        bags.append(Bag(np.dstack([pixels, opacity]), hidden, close, person.pose, _holder(own, zones)))
 
         area, region = whole(size).section(close.box)
         changed = reproject_labels(hidden, close, area)

@@ -13,7 +13,7 @@ from ..people.masks import distance_to, grown, ramp, smooth_fill
 # In the small copy's pixels: a patch's side, and the spacing of those that are laid and of those that are tried.
 SIDE, SPACING, SEARCH_STEP = 16, 8, 2
 FEATHER = (0.0, 0.3)  # of a patch's side, from its edge
-FIT, MOST_SHRINKING = 1.1, 2.5
+FIT, MOST_SHRINKING = 1.1, 2.5  # a side against the room round a known pixel; and how far it may shrink to suit
 ROUNDS = 8
 # How much a pixel counts in a match, against one of the photo's own: already patched, or only smoothly filled.
 PATCHED_WEIGHT, GUESS_WEIGHT = 0.3, 0.005
