@@ -7,6 +7,8 @@ from pathlib import Path
 from diffusers.loaders.lora_base import LORA_WEIGHT_NAME_SAFE
 from huggingface_hub import ModelCard
 
+from ..compositing.hands import HANDS_FILE
+from ..conditioning.heads import HEADS_FILE
 from ..errors import InputError
 from ..formats.files import blaming
 from ..lora import read_lora
@@ -18,6 +20,7 @@ from .checkout import PACKAGE, checkout_file, filled
 
 SPACE_MODEL = "model"
 CODE_SUFFIXES = (".py", ".js", ".css", ".html")
+CODE_PICTURES = (HANDS_FILE.name, HEADS_FILE.name)  # by name, so that no stray photo is sent
 
 
 def _copy(file: Path, destination: Path) -> None:
@@ -68,7 +71,7 @@ def gather_space(source: Path | None, folder: Path, repo_id: str) -> None:
     for name in ("LICENSE", "NOTICE", *(f"examples/{example}" for example in EXAMPLE_FILES)):
         _copy(checkout_file(name), folder / name)
     for file in PACKAGE.rglob("*"):
-        if file.suffix in CODE_SUFFIXES:
+        if file.suffix in CODE_SUFFIXES or file.name in CODE_PICTURES:
             _copy(file, folder / file.relative_to(PACKAGE.parent))
     _write_pipeline(source, folder / SPACE_MODEL, card)
 
