@@ -87,7 +87,7 @@ def inpaint(pixels: np.ndarray, hole: np.ndarray, known: np.ndarray, patch_side:
     The masks may be at any resolution; `patch_side`, the largest that a patch should be, is in the picture's pixels.
     """
     size = pixels.shape[1::-1]
-    if known.any():  # patches must fit between the edges of what is known
+    if known.any() and not known.all():  # patches must fit between the edges of what is known
         room = np.percentile(distance_to(~known)[known], 90) * size[0] / known.shape[1]
         patch_side = max(min(patch_side, FIT * room), patch_side / MOST_SHRINKING)
     small_size = [max(1, round(side * min(SIDE / patch_side, MOST_SHRINKING))) for side in size]

@@ -105,7 +105,10 @@ class Learner:
         for label, value in state[OPTIMIZER].items():
             name, _, key = label.rpartition("/")
             if name:
-                self._optimizer.state[self.weights[name]][key] = value.to(self._accelerator.device, copy=True)
+                # Fused Adam reads a moment in its weight's memory layout, which files do not keep.
+                weight = self.weights[name]
+                like = weight if value.shape == weight.shape else value
+                self._optimizer.state[weight][key] = torch.empty_like(like, device=weight.device).copy_(value)
         if (scaler := self._accelerator.scaler) and "loss_scale" in state[OPTIMIZER]:
             scaler.load_state_dict(scaler.state_dict() | {"scale": float(state[OPTIMIZER]["loss_scale"])})
         if self._ema:

@@ -49,6 +49,7 @@ def test_shapes_and_types(pairs):
         "keypoints": ((COUNT, 2, 18, 3), torch.float32),
         "flow": ((COUNT, 2, 2, HEIGHT, WIDTH), torch.float16),
         "visible": ((COUNT, 2, HEIGHT, WIDTH), torch.bool),
+        "bags": ((COUNT, 2, HEIGHT, WIDTH), torch.bool),
     }
     assert pairs.parsing.unique().tolist() == list(Part)
 
