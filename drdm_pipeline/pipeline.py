@@ -221,7 +221,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             subject = stage.subject(photo, wardrobe, views, keeps_pose=target is None)
             fitted = None if target is None else placed([stage.reader.pose(target)], subject.own_pose)[0]
             takes += [(subject, subject.shot(fitted))] * num_images_per_prompt
-        if output_type in ("np", "pt") and len({subject.frame.size for subject, _ in takes}) > 1:
+        if output_type in ("np", "pt") and len({subject.scene.frame.size for subject, _ in takes}) > 1:
             raise InputError(f"photos of different sizes cannot be stacked as {output_type!r}: give height and width")
 
         shots = [shot for _, shot in takes]
@@ -281,7 +281,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
 
         @torch.no_grad()
         def draw_frames() -> Iterator[Image.Image]:
-            rooms = steady_rooms(sequence, subject.frame.size)
+            rooms = steady_rooms(sequence, subject.scene.frame.size)
             for pose, room in self.progress_bar(list(zip(sequence, rooms, strict=True))):
                 shot = subject.shot(pose, room)
                 drawn = self._denoise([shot], noise, sampling, torch.Generator().manual_seed(seed))

@@ -69,7 +69,6 @@ class Subject:
 
     outfits: list[Outfit]  # one for each photo of them; the first is the scene's
     scene: Scene
-    frame: Window  # the result, as a window on the first photo
     bsdb: BSDB
     retouch: bool
     _turned: dict[Hashable, Outfit] = field(default_factory=dict)
@@ -77,7 +76,7 @@ class Subject:
     @property
     def own_pose(self) -> Pose:
         """In the result's pixels."""
-        return self.frame.view(self.outfits[0].sources[0].person.pose)
+        return self.scene.frame.view(self.outfits[0].sources[0].person.pose)
 
     def _outfit_for(self, pose: Pose) -> Outfit:
         nearest = self.outfits[nearest_view([outfit.sources[0].person.pose for outfit in self.outfits], pose)]
@@ -88,10 +87,10 @@ class Subject:
 
     def shot(self, pose: Pose | None, room: Box | None = None) -> Shot:
         """`pose` is in the result's pixels, and `room` is the part of the result to draw: by default, its body's."""
-        outfit, size = self._outfit_for(pose or self.own_pose), self.frame.size
+        outfit, size = self._outfit_for(pose or self.own_pose), self.scene.frame.size
         wearer = outfit.sources[0]
         if pose is None:
-            window = wearer.window.seen_from(self.frame)
+            window = wearer.window.seen_from(self.scene.frame)
         else:
             pose = with_breadth(pose, wearer.person.pose)
             window = Window.around(wearer.room_for(pose, room or body_box(pose)), size, wearer.window.size)
@@ -170,7 +169,7 @@ class Stage:
             backdrop, origin = _reframed(person.image, person, on_photo), (outfits[0].sources[0].person, on_photo)
             photo = backdrop.image if keeps_pose else None
         scene = Scene(backdrop, frame, photo, self._backdrop == "transparent", origin, self._unburdened(person)[1])
-        return Subject(outfits, scene, frame, self._bsdb, self._retouch)
+        return Subject(outfits, scene, self._bsdb, self._retouch)
 
     def _unburdened(self, person: Person) -> tuple[Person, list[Bag]]:
         """Without an aligner, the networks draw all that the photo shows."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..conditioning.carrying import Bag, anchor
 from ..conditioning.shot import Shot
 from ..people.anatomy import from_behind, size_ratio
-from ..people.framing import Size, Window
+from ..people.framing import Window
 from ..people.parts import Part
 from ..people.resampling import reproject
 from ..people.zones import BodyZones
@@ -42,10 +42,10 @@ def _with_handles(picture: np.ndarray, grip: complex, torso: float) -> np.ndarra
     return np.dstack([colour, np.maximum(picture[..., 3], handles)])
 
 
-def placed_bag(bag: Bag, frame: Window, shot: Shot, size: Size) -> PlacedBag | None:
-    """`bag` in a result of `size`, or None if it falls outside. `frame` is that result, as a window on the photo."""
+def placed_bag(bag: Bag, frame: Window, shot: Shot) -> PlacedBag | None:
+    """`bag` in the result, or None if it falls outside. `frame` is that result, as a window on the photo."""
     place, own_pose = bag.window.seen_from(frame), frame.view(bag.owner)
-    before, after = (BodyZones(pose, size) for pose in (own_pose, shot.pose or own_pose))
+    before, after = (BodyZones(pose, frame.size) for pose in (own_pose, shot.pose or own_pose))
     start, end, zoom = anchor(before, bag.arm), anchor(after, bag.arm), size_ratio(after.pose, before.pose)
     turns_round = from_behind(before.pose) != from_behind(after.pose)
     has_moved = turns_round or abs(end - start) + abs(zoom - 1) * before.torso > STILL * before.torso
@@ -62,7 +62,7 @@ def placed_bag(bag: Bag, frame: Window, shot: Shot, size: Size) -> PlacedBag | N
     if has_moved:
         corner = end - grip * place.scale * zoom
         place = Window(corner.real, corner.imag, place.scale * zoom, place.size)
-    box = place.box.clipped(size)
+    box = place.box.clipped(frame.size)
     if min(box.width, box.height) < 1:
         return None
     canvas = Window.over(box, CANVAS_PIXELS)

@@ -1,7 +1,5 @@
 """The person alone, at the result's resolution: the networks' picture, with all that can improve on it."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -16,14 +14,8 @@ from .cutouts import laid_out
 from .detail import with_detail
 from .hands import add_hand
 from .heads import add_head
-from .layers import mixed, silhouette, with_soft_borders
+from .layers import Painted, mixed, silhouette, with_soft_borders
 from .strands import add_strands
-
-
-class Painted(NamedTuple):
-    pixels: np.ndarray  # uint8 [height, width, 3]
-    body: np.ndarray  # its opacity
-    copied: np.ndarray  # how far each pixel is a true copy from a photo
 
 
 def painted(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> Painted:
@@ -38,11 +30,12 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> Painte
         is_seen = not outfit.sources[0].is_other_side
         pixels = mixed(pixels, laid.pixels, laid.opacity)
         body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
+    figure = Painted(pixels, body, copied)
     if plan.retouching:
         hands, head, torso = plan.retouching
         if head:
-            copied *= 1 - add_head(pixels, body, head, plan.layout, window, canvas)
-        add_strands(pixels, copied, plan.layout, torso, outfit.giver_of(Part.HAIR), window, canvas)
+            add_head(figure, head, plan.layout, window, canvas)
+        add_strands(figure, plan.layout, torso, outfit.giver_of(Part.HAIR), window, canvas)
         for hand in hands:
-            copied *= 1 - add_hand(pixels, body, hand, plan.layout, window, canvas)
-    return Painted(pixels, body, copied)
+            add_hand(figure, hand, plan.layout, window, canvas)
+    return figure

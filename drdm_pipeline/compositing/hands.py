@@ -12,7 +12,7 @@ from ..people.framing import Box, Window
 from ..people.masks import ramp, shrunk, softened
 from ..people.parts import Part
 from ..people.resampling import reproject_labels, whole
-from .layers import lay_over, outline
+from .layers import LIT_SKIN, Painted, outline
 
 # A hanging and a raised left hand, side by side, as brightness and opacity. Sizes are in its pixels.
 HANDS_FILE = Path(__file__).with_name("hands.png")
@@ -41,17 +41,14 @@ def _skin_colour(pixels: np.ndarray, hand: StockHand, layout: np.ndarray, window
     choices = (forearm, shrunk(layout == Part.FACE, 1), arms)
     skin = next((each for each in choices if each.sum() > LEAST_SKIN * abs(hand.reach) ** 2), arms)
     samples = pixels[reproject_labels(skin, window, canvas)]
-    return np.percentile(samples, 60, axis=0).astype(np.float32) if len(samples) else np.full(3, 128, np.float32)
+    return np.percentile(samples, LIT_SKIN, axis=0).astype(np.float32) if len(samples) else np.full(3, 128, np.float32)
 
 
-def add_hand(
-    pixels: np.ndarray, body: np.ndarray, hand: StockHand, layout: np.ndarray, window: Window, canvas: Window
-) -> np.ndarray:
-    """Paint on `pixels` and on the `body`'s opacity, both in `canvas`, in place. Returns the hand's own opacity."""
-    opacity = np.zeros_like(body)
+def add_hand(figure: Painted, hand: StockHand, layout: np.ndarray, window: Window, canvas: Window) -> None:
+    """Paint on `figure`, which is in `canvas`."""
     area, region = canvas.section(window.seen_from(canvas).to_picture(hand_box(hand)))
     if 0 in area.size:
-        return opacity
+        return
     place = area.seen_from(window)
     local = hand.local(place.centres)
     length = abs(hand.reach) / place.scale
@@ -61,9 +58,7 @@ def add_hand(
     )
     cuff = outline(layout == Part.UPPER, window, area) * (1 - ramp(local.real, (0, JOINT)))
     alpha = alpha * ramp(local.real, FADE) * (1 - cuff)
-    colour = _skin_colour(pixels, hand, layout, window, canvas) * (2 * brightness[..., None]) ** SHADE_POWERS
+    colour = _skin_colour(figure.pixels, hand, layout, window, canvas) * (2 * brightness[..., None]) ** SHADE_POWERS
     shadow = SHADOW * softened(alpha, SHADOW_BLUR * length) * ramp(local.real, (JOINT, 3 * JOINT))
-    pixels[region] = pixels[region] * (1 - shadow[..., None])
-    lay_over(pixels[region], body[region], colour, alpha)
-    opacity[region] = alpha
-    return opacity
+    figure.pixels[region] = figure.pixels[region] * (1 - shadow[..., None])
+    figure.lay_over(region, colour, alpha)

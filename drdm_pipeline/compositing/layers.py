@@ -1,5 +1,7 @@
 """Blending pixels, and pasting them from a window into a full-size picture."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from PIL import Image, ImageChops
@@ -10,6 +12,7 @@ from ..people.resampling import reproject
 
 RIPPLE, CONTOUR_PADDING = 3.0, 9  # window pixels along an outline
 SUBPIXEL_BITS = 4
+LIT_SKIN = 60  # the percentile of skin that ready-made parts take their colour from
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
@@ -17,10 +20,17 @@ def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarra
     return cv2.blendLinear(under, over, 1 - opacity, opacity)
 
 
-def lay_over(pixels: np.ndarray, body: np.ndarray, colour: np.ndarray, opacity: np.ndarray) -> None:
-    """Paint `colour`, in levels, on `pixels` and on `body`, which is their own opacity, in place."""
-    body += opacity * (1 - body)
-    pixels[:] = mixed(pixels, colour.clip(0, 255).astype(np.uint8), opacity / np.maximum(body, 1e-6))
+class Painted(NamedTuple):
+    pixels: np.ndarray  # uint8 [height, width, 3]
+    body: np.ndarray  # its opacity
+    copied: np.ndarray  # how far each pixel is a true copy from a photo
+
+    def lay_over(self, region: tuple[slice, slice], colour: np.ndarray, opacity: np.ndarray) -> None:
+        """Paint `colour`, in levels, on `region` in place. It comes from no photo."""
+        pixels, body, copied = (each[region] for each in self)
+        body += opacity * (1 - body)
+        pixels[:] = mixed(pixels, colour.clip(0, 255).astype(np.uint8), opacity / np.maximum(body, 1e-6))
+        copied *= 1 - opacity
 
 
 def with_soft_borders(drawn: np.ndarray, layout: np.ndarray) -> np.ndarray:

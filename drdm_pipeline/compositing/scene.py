@@ -73,7 +73,7 @@ class Scene:
         else:
             pixels, body, copied = painted(drawn, shot, plan, canvas)
 
-        bags = [placed_bag(bag, self.frame, shot, size) for bag in self.bags]
+        bags = [placed_bag(bag, self.frame, shot) for bag in self.bags]
         moved_bags = [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
         restored = self._restored(shot, moved_bags)
         if self.photo is None or plan is None:

@@ -10,7 +10,7 @@ from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
 from ..people.parts import Part
 from ..people.resampling import crop, reproject
-from .layers import outline
+from .layers import Painted, outline
 
 SIDE = 256  # of the picture of strands, which goes once across the hair
 LENGTHS = (0.35, 0.7), (0.2, 1.0)  # of short and long hair, and of that picture on each, in torsos
@@ -61,15 +61,10 @@ def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
 
 
 def add_strands(
-    pixels: np.ndarray,
-    copied: np.ndarray,
-    layout: np.ndarray,
-    torso: float,
-    source: Source,
-    window: Window,
-    canvas: Window,
+    figure: Painted, layout: np.ndarray, torso: float, source: Source, window: Window, canvas: Window
 ) -> None:
-    """Change `pixels`, in `canvas`, where `layout` has hair that is not `copied` from `source`."""
+    """Change `figure`, in `canvas`, where `layout` has hair that is not copied from `source`."""
+    pixels, _, copied = figure
     hair = largest_piece(layout == Part.HAIR)
     if hair.sum() < LEAST_HAIR:
         return

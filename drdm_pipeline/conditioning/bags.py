@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from ..people.framing import Box, Window
+from ..people.framing import Box
 from ..people.joints import LEG_CHAINS
 from ..people.masks import bridged, grown, is_any, largest_piece, pieces, shrunk, softened
 from ..people.parts import Part
 from ..people.pose import Pose
+from ..people.resampling import whole
 from ..people.zones import BodyZones
 
 # Logits. A bag has a spot that is sure; between the last two, the photo's colours decide.
@@ -22,8 +23,7 @@ ITERATIONS, COLOUR_MODEL = 2, 65  # of GrabCut; and the numbers that it keeps fo
 def _cut_out(
     pixels: np.ndarray, logits: np.ndarray, rough: np.ndarray, not_bag: np.ndarray, torso: float
 ) -> np.ndarray:
-    window = Window(0, 0, 1, rough.shape[::-1])
-    _, near = window.section(Box.of_mask(rough).grown(SURROUNDINGS * torso))
+    _, near = whole(rough.shape[::-1]).section(Box.of_mask(rough).grown(SURROUNDINGS * torso))
     possible = grown(rough, 0.12 * torso) & (logits > POSSIBLE) & ~not_bag
     sure = shrunk(rough, 0.05 * torso) & (logits > SURE)
     marks = np.select([~possible, sure, rough], [cv2.GC_BGD, cv2.GC_FGD, cv2.GC_PR_FGD], cv2.GC_PR_BGD).astype(np.uint8)

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ..people.anatomy import HAND, torso_length
 from ..people.framing import Box, Window
-from ..people.joints import ARM_CHAINS, HIPS, Joint
+from ..people.joints import ARM_CHAINS, Joint
 from ..people.masks import bridged, grown, is_any, opened, pieces, shrunk, smooth_fill, softened, specks, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
@@ -47,7 +47,7 @@ class Bag(NamedTuple):
 def anchor(zones: BodyZones, arm: tuple[Joint, Joint, Joint] | None) -> complex:
     """What a bag moves with: the fingers of `arm`, or else the hips."""
     if arm is None:
-        return complex(*zones.points[list(HIPS)].mean(0))
+        return complex(*zones.hips)
     elbow, wrist = (complex(*zones.points[joint]) for joint in arm[1:])
     return wrist + (wrist - elbow) / max(abs(wrist - elbow), 1e-6) * HAND / 2 * zones.torso
 
@@ -111,8 +111,9 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
     window = Window.over(person_box(person).grown(torso).clipped(size), MASK_PIXELS)
     zones = BodyZones(window.view(person.pose), window.size)
     mask = reproject_labels(person.bags, whole(size), window)
-    covered = _with_scraps(mask, parsing_in(person, window), zones)
-    behind = _parts_behind(parsing_in(person, window), grown(covered, 1), zones)
+    coarse = parsing_in(person, window)
+    covered = _with_scraps(mask, coarse, zones)
+    behind = _parts_behind(coarse, grown(covered, 1), zones)
 
     image, parsing, bags = person.image.copy(), person.parsing.copy(), []
     numbers, areas = pieces(mask)

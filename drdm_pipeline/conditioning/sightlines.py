@@ -73,9 +73,10 @@ def _scraps(owners: np.ndarray, slip: np.ndarray, old_torso: float, target: Rig)
     if not gone.any():
         return gone
     body = is_any(owners, (*LEGS, Piece.TRUNK, Piece.HEAD))
-    solid = opened(body, SCRAP_RADIUS * target.torso) | target.zones.core | target.zones.yoke | target.zones.legs(0.12)
+    centre = target.zones.core | target.zones.legs(0.12)
+    solid = opened(body, SCRAP_RADIUS * target.torso) | centre | target.zones.yoke
     numbers, _ = pieces(body & solid)
-    attached = np.isin(numbers, numbers[body & (target.zones.core | target.zones.legs(0.12))])
+    attached = np.isin(numbers, numbers[body & centre])
     return body & ~attached & grown(gone, SCRAP_REACH * target.torso)
 
 
