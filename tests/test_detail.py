@@ -125,7 +125,7 @@ def test_lettering_in_a_patterns_own_colours_stays_off_the_back(draw, me):
 @pytest.mark.parametrize("skin", [(90, 55, 40), (235, 195, 170)])
 def test_a_hidden_hand_is_drawn_with_fingers_in_the_persons_colour(draw, friend, skin):
     zones = BodyZones(friend.pose, friend.image.size)
-    hands = zones.hand(Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST, 0.2) & (friend.parsing == Part.ARMS)
+    hands = grown(zones.hands, 8) & (friend.parsing == Part.ARMS)
     bare = np.isin(friend.parsing, (Part.ARMS, Part.FACE))
     image = Image.fromarray(np.where(bare[..., None], np.uint8(skin), friend.image))
     person = replace(friend, image=image, parsing=np.where(hands, Part.BACKGROUND, friend.parsing))

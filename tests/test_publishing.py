@@ -110,7 +110,7 @@ def test_a_downloaded_space_starts_and_answers(hub, trained, examples, tmp_path)
     assert (header["sdk"], header["app_file"], header["license"]) == ("gradio", "app.py", "other")
     assert (folder / "model" / "README.md").read_text() == OWN_CARD
     assert {"spaces", "torch>=2.8"} <= set((folder / "requirements.txt").read_text().split())
-    assert {file.name for file in folder.rglob("*.png")} == {"hands.png", "heads.png"}
+    assert {file.name for file in folder.rglob("*.png")} == {"heads.png", "limbs.png", "tips.png"}
 
     (folder / "spaces.py").write_text(SPACES)
     offline = {**hub.environment, "PYTHONPATH": "", "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}

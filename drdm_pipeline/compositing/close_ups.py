@@ -8,8 +8,12 @@ import numpy as np
 
 from ..conditioning.outfit import Source
 from ..conditioning.views import parsing_in, person_box
-from ..people.framing import Window
-from ..people.resampling import crop, reproject
+from ..conditioning.warp import part_colours
+from ..people.framing import Box, Window
+from ..people.masks import pixel_centres, softened, spread
+from ..people.parts import Part
+from ..people.resampling import crop, read_at, reproject, reproject_labels, whole
+from .layers import mixed, silhouette
 
 MOST_REFINEMENT = 8.0
 UNFILTERED = 1.25  # a photo may shrink by this much without aliasing
@@ -28,12 +32,37 @@ class CloseUp:
         self._window = Window(math.floor(box.left), math.floor(box.top), scale, (next(size), next(size)))
 
     @cached_property
-    def pixels(self) -> np.ndarray:
-        return crop(self._source.person.image, self._window)
+    def _patched(self) -> tuple[Window, tuple[slice, slice]]:
+        """The part of this view that the source's patch changes."""
+        assert self._source.patch
+        box = self._source.window.to_picture(Box.of_mask(self._source.patch.changed).grown(2))
+        return self._window.section(whole((1, 1)).seen_from(self._window).to_picture(box))
 
-    @property
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        pixels = crop(self._source.person.image, self._window)
+        if (patch := self._source.patch) and 0 not in self._patched[0].size:
+            (area, region), window = self._patched, self._source.window
+            cloth = self.read(pixels, pixel_centres(patch.hidden.shape) + patch.detours, window, area)
+            opacity = reproject((2 * softened(patch.hidden, 0.7)).clip(0, 1), window, area)
+            pixels[region] = mixed(pixels[region], cloth, opacity)
+        return pixels
+
+    @cached_property
     def parsing(self) -> np.ndarray:
-        return parsing_in(self._source.person, self._window)
+        parsing = parsing_in(self._source.person, self._window)
+        if (patch := self._source.patch) and 0 not in self._patched[0].size:
+            (area, region), window, body = self._patched, self._source.window, patch.parsing > 0
+            parts = reproject_labels(spread(patch.parsing, body), window, area) * (silhouette(body, window, area) > 0.5)
+            np.copyto(parsing[region], parts, where=reproject_labels(patch.changed, window, area))
+        return parsing
+
+    def colour_of(self, part: Part) -> np.ndarray:
+        return (part_colours(self._source.view)[0, part].cpu().numpy() + 1) * 127.5
+
+    def at(self, values: np.ndarray, points: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
+        """`values`, laid out like `pixels`, at complex `points` in the source's own window."""
+        return read_at(values, self._window.seen_from(self._source.window), points, how)
 
     def read(self, values: np.ndarray, points: np.ndarray, window: Window, canvas: Window) -> np.ndarray:
         """`values`, laid out like `pixels`, in `canvas`. `points` maps `window` to the source's own window."""

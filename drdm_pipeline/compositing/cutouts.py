@@ -13,7 +13,7 @@ from ..conditioning.views import parsing_in
 from ..people.framing import Window
 from ..people.masks import grown, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
-from ..people.resampling import reproject
+from ..people.resampling import reproject, reproject_labels
 from ..people.rig import largest_step
 from .close_ups import CloseUp
 
@@ -57,6 +57,8 @@ def unmoved(shot: Shot, cutouts: Cutouts, frame: Window) -> np.ndarray:
     )
     travel = np.linalg.norm(as_pairs(of_piece(cutouts.points, cutouts.pieces)) - in_place, axis=2)
     still = (1 - ramp(travel, STILL)) * (cutouts.pieces != NOBODY)
+    if source.patch:  # the photo has an arm there
+        still *= ~grown(reproject_labels(source.patch.changed, source.window, in_photo), 2)
     if not still.any():
         return still
     # The photo's outline and the layout's differ by rounding, so only what lies farther out counts as left behind.

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..conditioning.heads import RADIUS, StockHead
+from ..conditioning.skin import LIT_SKIN
 from ..people.framing import Box, Window
 from ..people.masks import is_any, shrunk
 from ..people.parts import Part
 from ..people.resampling import reproject_labels
-from .layers import LIT_SKIN, Painted, outline
+from .layers import Painted, outline
 
 
 def add_head(figure: Painted, head: StockHead, layout: np.ndarray, window: Window, canvas: Window) -> None:
@@ -20,4 +21,4 @@ def add_head(figure: Painted, head: StockHead, layout: np.ndarray, window: Windo
     picture = head.picture(area.seen_from(window))
     in_front = outline(~is_any(layout, (Part.FACE, Part.BACKGROUND)), window, area)  # hair, a collar or a hand
     colour = 2 * picture[..., :3] * np.percentile(skin, LIT_SKIN, axis=0)
-    figure.lay_over(region, colour, picture[..., 3] * (1 - in_front))
+    figure.lay_over(region, colour.clip(0, 255).astype(np.uint8), picture[..., 3] * (1 - in_front))

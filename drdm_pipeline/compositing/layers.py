@@ -12,7 +12,7 @@ from ..people.resampling import reproject
 
 RIPPLE, CONTOUR_PADDING = 3.0, 9  # window pixels along an outline
 SUBPIXEL_BITS = 4
-LIT_SKIN = 60  # the percentile of skin that ready-made parts take their colour from
+SHADE_POWERS = (0.75, 1.0, 1.1)  # skin reddens in shadow
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
@@ -20,17 +20,37 @@ def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarra
     return cv2.blendLinear(under, over, 1 - opacity, opacity)
 
 
+def lit(pixels: np.ndarray, light: np.ndarray) -> np.ndarray:
+    """uint8 [height, width, 3], times a float32 [height, width] `light`."""
+    return cv2.multiply(pixels, cv2.merge([light] * 3), dtype=cv2.CV_8U)
+
+
+def shaded(skin: np.ndarray, light: np.ndarray) -> np.ndarray:
+    """The colour `skin`, in levels, under [height, width] of `light`, as uint8."""
+    table = (skin * np.linspace(0, 2, 256)[:, None] ** SHADE_POWERS).clip(0, 255).astype(np.uint8)
+    return cv2.applyColorMap(cv2.convertScaleAbs(light, alpha=127.5), table[:, None])
+
+
 class Painted(NamedTuple):
     pixels: np.ndarray  # uint8 [height, width, 3]
     body: np.ndarray  # its opacity
     copied: np.ndarray  # how far each pixel is a true copy from a photo
 
-    def lay_over(self, region: tuple[slice, slice], colour: np.ndarray, opacity: np.ndarray) -> None:
-        """Paint `colour`, in levels, on `region` in place. It comes from no photo."""
+    def lay_over(
+        self,
+        region: tuple[slice, slice],
+        colour: np.ndarray,
+        opacity: np.ndarray,
+        is_copy: np.ndarray | float = 0.0,
+        *,
+        behind: np.ndarray | float = 0.0,
+    ) -> None:
+        """Paint uint8 `colour` on `region` in place, but `behind` what is there as far as that says."""
         pixels, body, copied = (each[region] for each in self)
         body += opacity * (1 - body)
-        pixels[:] = mixed(pixels, colour.clip(0, 255).astype(np.uint8), opacity / np.maximum(body, 1e-6))
-        copied *= 1 - opacity
+        weight = opacity * (1 - behind) / np.maximum(body, np.float32(1e-6))
+        pixels[:] = mixed(pixels, colour, weight)
+        copied += (is_copy - copied) * weight
 
 
 def with_soft_borders(drawn: np.ndarray, layout: np.ndarray) -> np.ndarray:

@@ -17,13 +17,13 @@ from ..people.framing import Box, Window
 from ..people.masks import distance_to, grown, is_any, softened
 from ..people.parts import Part
 from ..people.person import Person
-from ..people.resampling import reproject, reproject_labels
+from ..people.resampling import crop, reproject, reproject_labels
 from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
 from .bags import PlacedBag, placed_bag
 from .cutouts import unmoved
-from .figure import painted
-from .hands import hand_box
-from .layers import full_size_mask, mixed, outline, paste, union
+from .figure import add_limbs, painted
+from .layers import Painted, full_size_mask, mixed, outline, paste, union
+from .limbs import limb_box
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -85,6 +85,13 @@ class Scene:
             drawn_body = body
             redrawn, body = _edit_edges(shot, plan, canvas, drawn_body)
             image = self.photo.copy()
+            if plan.retouching and plan.retouching.limbs:  # they lie over what stays of the photo too
+                pixels = mixed(crop(image, canvas), pixels, np.maximum(redrawn, 1 - (body > 0), dtype=np.float32))
+                before, copied = Painted(pixels.copy(), body.copy(), copied), 1 + (copied - 1) * redrawn
+                add_limbs(Painted(pixels, body, copied), plan.retouching, plan.layout, window, canvas)
+                touched = (cv2.absdiff(pixels, before.pixels).max(2) > 0) & (body > 0) | (body != before.body)
+                drawn_body = np.where(touched, body, drawn_body)
+                redrawn = np.maximum(redrawn, touched, dtype=np.float32)
             if self._keeps_backdrop:
                 pixels, copied = mixed(self.backdrop.through(canvas), pixels, drawn_body), copied * drawn_body
             paste(image, pixels, redrawn, canvas)
@@ -145,8 +152,9 @@ class Scene:
         touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
         if not touched.any():
             return shot.window.box
-        hands = shot.plan.retouching.hands if shot.plan.retouching else []
-        return shot.window.to_picture(reduce(Box.union, map(hand_box, hands), Box.of_mask(touched).grown(3)))
+        added = shot.plan.retouching
+        boxes = [*(hand.box for hand in added.hands), *map(limb_box, added.limbs)] if added else []
+        return shot.window.to_picture(reduce(Box.union, boxes, Box.of_mask(touched).grown(3)))
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:
         """Opaque, but fading out along those edges of the window that lie inside the picture."""

@@ -1,5 +1,6 @@
 """Cutting a parsing into the pieces of a puppet. Maps are [height, width], and lengths are in torsos."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -37,8 +38,8 @@ def _sleeve(parsing: np.ndarray, rig: Rig, arm: Piece) -> list[complex]:
     return [shoulder, line[last]] if last < STATIONS else [shoulder, elbow, line[last]]
 
 
-def cut(parsing: np.ndarray, rig: Rig) -> np.ndarray:
-    """The `Piece` that each pixel belongs to, or `NOBODY`."""
+def cut(parsing: np.ndarray, rig: Rig, lacks: Sequence[Piece] = ()) -> np.ndarray:
+    """The `Piece` that each pixel belongs to, or `NOBODY`. The parsing `lacks` those arms."""
     zones, body = rig.zones, parsing != Part.BACKGROUND
     points, parts, depth = rig.pixels[body], parsing[body], zones.depth[body]
     to_arms, to_legs = (np.array([_distance(points, rig.limb(limb)) for limb in pair]) for pair in (ARMS, LEGS))
@@ -64,6 +65,7 @@ def cut(parsing: np.ndarray, rig: Rig) -> np.ndarray:
     to_hands = np.array([_distance(points, rig.limb(arm)[2:]) for arm in ARMS]) / rig.torso
     on_hand = (parts == Part.FACE) & (to_hands.min(0) < HAND_RADIUS)  # near the neck, a hand is taken for it
     owners[on_hand] = np.take(ARMS, to_hands.argmin(0))[on_hand]
+    owners[is_any(owners, lacks)] = Piece.TRUNK
     # Bare shoulders count as face, but move with the body.
     on_head = (parts == Part.FACE) & (depth < 0) & grown(zones.head | zones.throat, 0.05 * rig.torso)[body]
     owners[on_head | (parts == Part.HAIR)] = Piece.HEAD
@@ -76,14 +78,16 @@ def cut(parsing: np.ndarray, rig: Rig) -> np.ndarray:
 class Figure:
     """A source's parsing, cut into pieces."""
 
-    def __init__(self, parsing: np.ndarray, rig: Rig, *, is_other_side: bool = False) -> None:
-        self.parsing, self.rig, self.is_other_side = parsing, rig, is_other_side
+    def __init__(
+        self, parsing: np.ndarray, rig: Rig, *, is_other_side: bool = False, lacks: Sequence[Piece] = ()
+    ) -> None:
+        self.parsing, self.rig, self.is_other_side, self.lacks = parsing, rig, is_other_side, lacks
 
     @cached_property
     def owners(self) -> np.ndarray:
         """As `cut` gives them, or `OUTSIDE` past those edges of the photo that cut the body."""
         x, y, (left, top, right, bottom) = self.rig.pixels.real, self.rig.pixels.imag, self.rig.picture
-        owners, body = cut(self.parsing, self.rig), self.parsing != Part.BACKGROUND
+        owners, body = cut(self.parsing, self.rig, self.lacks), self.parsing != Part.BACKGROUND
         for inset in (x - left, y - top, right - x, bottom - y):
             if (inset[body] < 1.5).any():
                 owners[inset < 0] = OUTSIDE

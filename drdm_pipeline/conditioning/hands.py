@@ -1,13 +1,12 @@
 """The networks draw a hand as a stub, so one that cannot be copied gives way to a ready-made hand."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..people.anatomy import facing, from_behind
+from ..people.anatomy import facing
+from ..people.limbs import Limb, Tip
 from ..people.masks import is_any, spread
 from ..people.parts import Part
-from ..people.rig import ARMS, CHAINS, FACING_US, Piece, Rig, largest_step
+from ..people.rig import ARMS, CHAINS, FACING_US, OTHER, Piece, Rig, largest_step
 from .cover import closed
 from .cutting import NOBODY, cut
 from .motion import Cutouts
@@ -17,25 +16,6 @@ from .sightlines import STEADY
 STUB_LENGTH, STUB_RADIUS, JOINT = 1.45, 0.5, 0.12
 LEAST_STUB = 0.08  # square hand lengths; with less, the hand is hidden or out of the picture
 MOSTLY_COPIED = 0.4
-SIZE = 0.87  # of a typical hand, since fingers are seldom quite straight
-RAISED = -0.3  # the sine of a forearm's slope
-
-
-class StockHand(NamedTuple):
-    """Points are complex, in the pixels of a shot's window."""
-
-    wrist: complex
-    reach: complex  # from there to the fingertips
-    is_mirrored: bool
-
-    @property
-    def is_raised(self) -> bool:
-        return self.reach.imag < RAISED * abs(self.reach)
-
-    def local(self, points: np.ndarray) -> np.ndarray:
-        """In hand lengths: towards the fingertips as the real part, and towards the thumb as the imaginary."""
-        offsets = (points - np.complex64(self.wrist)) / np.complex64(self.reach)
-        return offsets.conj() if self.is_mirrored else offsets
 
 
 def _stays_as_it_was(cutouts: Cutouts, arm: Piece, wrist: np.ndarray, torso: float) -> bool:
@@ -48,14 +28,17 @@ def _stays_as_it_was(cutouts: Cutouts, arm: Piece, wrist: np.ndarray, torso: flo
     return bool(travel < STEADY * torso)
 
 
-def with_stock_hands(layout: np.ndarray, cutouts: Cutouts | None, rig: Rig) -> tuple[np.ndarray, list[StockHand]]:
-    """`layout` without its stubs, and the hands to paint there."""
-    zones, claims = rig.zones, cut(layout, rig)
+def with_stock_hands(
+    layout: np.ndarray, cutouts: Cutouts | None, rig: Rig, lifted: tuple[Piece, ...]
+) -> tuple[np.ndarray, list[Tip]]:
+    """`layout` without its stubs, and the hands to paint there. It lacks the `lifted` arms."""
+    if len(lifted) == len(ARMS):
+        return layout, []
+    zones, claims = rig.zones, cut(layout, rig, lifted)
     copied = cutouts.pieces if cutouts else np.full_like(layout, NOBODY)
     hands, stubs = [], np.zeros(layout.shape, bool)
-    for arm, other in (ARMS, ARMS[::-1]):
-        _, _, wrist, tip = rig.limb(arm)
-        hand = StockHand(wrist, SIZE * (tip - wrist), (arm == Piece.RIGHT_ARM) != from_behind(zones.pose))
+    for arm in (arm for arm in ARMS if arm not in lifted):
+        hand, other = Limb.of(rig, arm).tip(), OTHER[arm]
         local = hand.local(rig.pixels)
         own = ((layout == Part.ARMS) | (claims == arm)) & (np.abs(local.imag) < STUB_RADIUS) & (copied != other)
         stub = own & (local.real > JOINT) & (local.real < STUB_LENGTH)
@@ -68,7 +51,7 @@ def with_stock_hands(layout: np.ndarray, cutouts: Cutouts | None, rig: Rig) -> t
             continue
         # The arm that is drawn may pass a little beside its keypoint.
         joint = own & (np.abs(local.real) < JOINT)
-        hands.append(hand._replace(wrist=complex(rig.pixels[joint].mean())) if joint.any() else hand)
+        hands.append(hand._replace(joint=complex(rig.pixels[joint].mean())) if joint.any() else hand)
         stubs |= stub & ~zones.strokes(0.07, list(zones.points[list(CHAINS[other])]))
     if not hands:
         return layout, hands

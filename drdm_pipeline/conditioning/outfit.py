@@ -1,6 +1,7 @@
 """A person dressed as asked: whose each part is. Nothing here depends on the target pose."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,15 +18,19 @@ from ..people.parts import NUM_PARTS, SKIN, Part
 from ..people.person import Person
 from ..people.pose import Pose
 from ..people.resampling import reproject_labels, whole
-from ..people.rig import Rig
+from ..people.rig import OTHER, Piece, Rig
 from ..people.zones import SEAT, WAIST, BodyZones
+from .armless import Patch, covered_by, patch_over
 from .backs import without_markings
 from .cover import closed
 from .cutting import Figure
 from .donors import Blend, Colour, Donor, Swatch
 from .dyeing import dyed
 from .layout import HAS_A_CUT
+from .measuring import CLEARER, Measure, measured_pair
 from .products import Mannequin
+from .skin import skin_colour
+from .tips import OwnTip, whole_tip
 from .views import View, parsing_in, person_box, view_of
 
 FindDonor = Callable[[ImageInput | Person, Part], Person | Swatch]
@@ -48,6 +53,9 @@ class Source:
     view: View = field(init=False)
     parsing: np.ndarray = field(init=False)  # in the window, like `zones`
     zones: BodyZones = field(init=False)
+    patch: Patch | None = field(init=False, default=None)  # over the photo, if `parsing` lacks an arm that it has
+    _measures: dict[Piece, Measure] = field(init=False, default_factory=dict)
+    _armless: dict[tuple[Piece, ...], "Source"] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.view = view_of(self.person, self.window, self.device)
@@ -63,6 +71,39 @@ class Source:
         rig = Rig(self.zones, self.photo_box or whole(self.person.image.size).seen_from(self.window).box)
         return Figure(self.parsing, rig, is_other_side=self.is_other_side)
 
+    def measure(self, piece: Piece) -> Measure:
+        if piece not in self._measures:
+            self._measures |= measured_pair(self.person, self.window, self.figure, (piece, OTHER[piece]))
+        return self._measures[piece]
+
+    def clearer(self, piece: Piece) -> Measure:
+        """That limb, or the other if the photo shows it much better."""
+        own, other = self.measure(piece), self.measure(OTHER[piece])
+        return other if other.clarity > own.clarity + CLEARER else own
+
+    def whole_tip(self, piece: Piece) -> OwnTip | None:
+        return whole_tip(self.figure, {each: self.measure(each) for each in (piece, OTHER[piece])})
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        """The `view`, in levels."""
+        return (self.view.image[0].permute(1, 2, 0).cpu().numpy() + 1) * 127.5
+
+    @cached_property
+    def skin_colours(self) -> dict[Part, np.ndarray]:
+        return {part: skin_colour(self.pixels, self.parsing, part, self.zones.torso) for part in (Part.ARMS, Part.LEGS)}
+
+    def without(self, arms: tuple[Piece, ...]) -> "Source":
+        """With a guess at what these `arms` hide. The networks' `view` still has them."""
+        if arms not in self._armless:
+            hidden = covered_by({piece: self.measure(piece) for piece in arms}, self.figure)
+            armless = self._armless[arms] = copy(self)
+            if hidden.any():
+                armless.patch = patch_over(hidden, self.parsing, self.zones)
+                armless.parsing = armless.patch.parsing
+            armless.figure = Figure(armless.parsing, self.figure.rig, is_other_side=self.is_other_side, lacks=arms)
+        return self._armless[arms]
+
     def faces_away_from(self, pose: Pose) -> bool:
         """Whether `pose` shows the side of the body that this photo does not."""
         own, wanted = facing(self.person.pose), facing(pose)
@@ -72,8 +113,8 @@ class Source:
     def other_side(self) -> "Source":
         if self.is_dyed_copy or self.is_other_side:
             return self
-        copy = without_markings(self.person, self.window, self.zones)
-        return Source(*copy, self.device, is_other_side=True, photo_box=self.figure.rig.picture)
+        plain = without_markings(self.person, self.window, self.zones)
+        return Source(*plain, self.device, is_other_side=True, photo_box=self.figure.rig.picture)
 
     def room_for(self, pose: Pose, box: Box) -> Box:
         """`box`, round a body in `pose`, with room for this person's hat, skirt or bag."""
@@ -130,6 +171,10 @@ class Outfit:
         """With the other side of each source that faces `away`, if it gives the top."""
         sides = zip(self.sources, away, self.shares[:, Part.UPPER], strict=True)
         return replace(self, sources=[each.other_side if turns and share else each for each, turns, share in sides])
+
+    def without(self, arms: tuple[Piece, ...]) -> "Outfit":
+        sources, spares = ([source.without(arms) for source in group] for group in (self.sources, self.spares))
+        return replace(self, sources=sources, spares=spares)
 
     @property
     def changed_parts(self) -> list[Part]:

@@ -19,12 +19,12 @@ CRACK = 0.1  # torsos, as a radius
 SEAM_WIDTH, SEAM_SMOOTHING = 1.5, 1.3  # pixels
 
 
-def _stacked(sights: list[Sight], guess: np.ndarray, claims: np.ndarray, target: Rig) -> tuple[np.ndarray, ...]:
+def _stacked(sights: dict[Piece, Sight], guess: np.ndarray, claims: np.ndarray, target: Rig) -> tuple[np.ndarray, ...]:
     """The layout; the piece whose flow each pixel follows; and where that piece is copied rather than guessed."""
     zones, layout = target.zones, np.zeros_like(guess)
     follows, copied = np.full_like(layout, NOBODY), np.zeros(layout.shape, bool)
     beneath, doubtful, forearms = np.zeros((3, *layout.shape), bool)
-    for piece, (parts, shown, _, any_hidden, hidden, unknown, stretch) in zip(Piece, sights, strict=True):
+    for piece, (parts, shown, _, any_hidden, hidden, unknown, stretch) in sights.items():
         doubtful |= any_hidden | (unknown & grown(claims == piece, CRACK * target.torso) & (stretch != END))
         if piece == Piece.HEAD:
             shown, hidden = shown & ~forearms, hidden & (zones.head | zones.throat)
@@ -65,16 +65,20 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     if puppet.side < 0 and not figure.is_other_side:
         return Moved(guess, guess, motion)
     flows = puppet.flows()
-    points, claims = np.stack([flow.points for flow in flows]), cut(guess, target)
+    points, claims = np.stack([flow.points for flow in flows]), cut(guess, target, figure.lacks)
     if puppet.side < 0:
         claims[guess == Part.FACE] = Piece.HEAD  # a neckline differs from front to back
-    sights = [look_up(figure, piece, flow, points, claims, target) for piece, flow in zip(Piece, flows, strict=True)]
+    sights = {
+        piece: look_up(figure, piece, flows[piece], points, claims, target)
+        for piece in Piece
+        if piece not in figure.lacks
+    }
     layout, follows, copied = _stacked(sights, guess, claims, target)
 
     # An edge that was cut, or that meets a guess, is ragged and tinged by what lay beside it.
     rough, body = layout, layout != Part.BACKGROUND
     seams = grown(body & ~copied, SEAM_WIDTH)
-    for piece, sight in zip(Piece, sights, strict=True):
+    for piece, sight in sights.items():
         seams |= grown(sight.hidden | sight.unknown | (sight.empty & body), SEAM_WIDTH) & grown(
             follows == piece, SEAM_WIDTH
         )
@@ -90,7 +94,8 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     # At the trunk's side, the sleeve that hid it serves as its cloth.
     behind_sleeve = (follows == Piece.TRUNK) & ~copied & (layout == Part.UPPER) & target.zones.core
     mend(own, behind_sleeve, (figure.parsing == Part.UPPER) & (figure.owners == Piece.TRUNK))
-    nearest_hidden = of_piece(np.stack([sight.hidden for sight in sights]), spread(follows, followed))
+    nearest = spread(follows, followed)
+    nearest_hidden = np.any([sight.hidden & (nearest == piece) for piece, sight in sights.items()], 0)
     cutouts = Cutouts(
         np.where(whole, follows, NOBODY), points, followed & ~copied, grown(nearest_hidden, 1) & ~followed
     )

@@ -21,10 +21,11 @@ from .cover import closed, covered_after_moving
 from .cutting import NOBODY
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
+from .lifting import arms_to_lift, without_arms
 from .motion import Cutouts, Moved
 from .outfit import Outfit, Source
 from .puppetry import with_puppet
-from .retouching import Retouching, retouched
+from .retouching import Retouching, retouched_pose, retouched_swap
 from .traces import Trace, traced, with_spares, with_stand_in
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
@@ -62,7 +63,10 @@ def _moved(source: Source, keypoints: Tensor, rig: Rig, bsdb: BSDB) -> Moved:
     motion = F.interpolate(alignment.motion[0], layout.shape, mode="bilinear")
     motion[:, 2].sigmoid_()
     motion = torch.cat([torch.zeros_like(motion[:1]), motion])  # the backdrop has none
-    return with_puppet(with_whole_limbs(layout, rig.zones), motion.cpu().numpy(), source.figure, rig)
+    layout = with_whole_limbs(layout, rig.zones)
+    if source.figure.lacks:
+        layout = without_arms(layout, rig, source.figure.lacks)
+    return with_puppet(layout, motion.cpu().numpy(), source.figure, rig)
 
 
 def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
@@ -133,16 +137,19 @@ def set_up(
 
     zones = BodyZones(window.view(pose), window.size)
     rig = Rig(zones, whole(size).seen_from(window).box)
-    own = Moved.in_place(wearer.parsing) if keeps_pose else _moved(wearer, keypoints, rig, bsdb)
+    whole_outfit, arms = outfit, arms_to_lift(outfit, rig, keeps_pose=keeps_pose) if retouch else ()
+    outfit = outfit.without(arms) if arms else outfit
+    body = outfit.sources[0]
+    own = Moved.in_place(body.parsing) if keeps_pose else _moved(body, keypoints, rig, bsdb)
     moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
     layout, redrawn = _dressed(outfit, moved, zones, keeps_pose=keeps_pose), np.ones(own.layout.shape, bool)
     cutouts, retouching = own.cutouts, None
+    if retouch and not keeps_pose:
+        layout, retouching = retouched_pose(layout, cutouts, whole_outfit, rig, arms)
+    elif retouch and outfit.cuts:
+        layout, retouching = retouched_swap(layout, whole_outfit, rig, arms)
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
-    elif retouch:
-        layout, retouching = retouched(
-            layout, cutouts, rig, turns_round=outfit.giver_of(Part.FACE).faces_away_from(pose)
-        )
 
     traces = [
         traced(source, each, layout, redrawn, shares)
@@ -158,6 +165,9 @@ def set_up(
     traces = [each for trace in traces for each in with_stand_in(trace, layout, rig)]
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
-        cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
+        stand_ins = traces[0].patched & (body.patch is not None)
+        if outfit.spares:  # another photo may show what an arm hid
+            kept &= ~(stand_ins & (traces[0].share < 0.5))
+        cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY), patched=cutouts.patched | stand_ins)
     plan = Plan(layout, redrawn, traces, cutouts, retouching)
     return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, new_pose, plan)

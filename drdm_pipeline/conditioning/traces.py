@@ -28,6 +28,10 @@ class Trace(NamedTuple):
     cutouts: Cutouts | None
 
 
+def _landing_on(labels: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    return cv2.remap(labels, as_points(motion, labels.shape[::-1]) - 0.5, None, cv2.INTER_NEAREST)
+
+
 def traced(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray, shares: np.ndarray) -> Trace:
     """`shares` says how much of each part `source` gives."""
     aimed = moved.for_layout(layout)
@@ -43,6 +47,8 @@ def traced(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray
     patched = np.abs(motion - aimed).max(0) > PATCH_DISTANCE
     if moved.cutouts is not None:
         patched |= moved.cutouts.patched
+    if source.patch:
+        patched |= _landing_on(source.patch.hidden.view(np.uint8), motion) > 0
     if source.is_other_side:
         motion[2, is_any(layout, GARMENTS)] = 1  # real cloth from the wrong side looks better than a painted guess
         patched[:] = True
@@ -53,8 +59,7 @@ def with_spares(own: Trace, spares: list[Trace], layout: np.ndarray) -> list[Tra
     """The wearer's share of each pixel goes to the photo that shows it best."""
 
     def sight(trace: Trace) -> np.ndarray:
-        landing = as_points(trace.motion, trace.source.window.size)
-        on_part = cv2.remap(trace.source.parsing, landing - 0.5, None, cv2.INTER_NEAREST) == layout
+        on_part = _landing_on(trace.source.parsing, trace.motion) == layout
         return trace.motion[2] * (on_part & ~trace.patched)
 
     traces = [own, *spares]

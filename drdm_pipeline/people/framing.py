@@ -80,6 +80,12 @@ class Window:
         columns, rows = (max(1, math.ceil(span / scale)) for span in (box.right - left, box.bottom - top))
         return cls(left, top, scale, (columns, rows))
 
+    @classmethod
+    def covering(cls, box: Box, scale: float) -> "Window":
+        """A window on `box` whose pixels are `scale` wide."""
+        columns, rows = (max(1, math.ceil(span / scale)) for span in (box.width, box.height))
+        return cls(box.left, box.top, scale, (columns, rows))
+
     @property
     def box(self) -> Box:
         return self.to_picture(Box(0, 0, *self.size))

@@ -52,6 +52,12 @@ def reproject(
     return cv2.warpAffine(values, matrix, target.size, flags=how | cv2.WARP_INVERSE_MAP, borderMode=border)
 
 
+def read_at(values: np.ndarray, window: Window, points: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """A map laid out in `window`, at complex `points` of its picture. Beyond the window it goes on as at its edge."""
+    places = ((points - complex(window.left, window.top)) / window.scale - (0.5 + 0.5j)).astype(np.complex64)
+    return cv2.remap(values, places.view(np.float32).reshape(*points.shape, 2), None, how, None, cv2.BORDER_REPLICATE)
+
+
 def reproject_labels(labels: np.ndarray, source: Window, target: Window) -> np.ndarray:
     """Like `reproject`, by nearest pixel, with 0 outside."""
     indices, inside = [], []

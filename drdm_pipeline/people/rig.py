@@ -31,6 +31,7 @@ class Piece(IntEnum):
 
 LEGS, ARMS = (Piece.RIGHT_LEG, Piece.LEFT_LEG), (Piece.RIGHT_ARM, Piece.LEFT_ARM)
 CHAINS = dict(zip((*LEGS, *ARMS), (*LEG_CHAINS, *ARM_CHAINS), strict=True))
+OTHER = dict(zip((*LEGS, *ARMS), (*LEGS[::-1], *ARMS[::-1]), strict=True))
 
 # Along a limb, where its root, middle and end joints begin and finish bending.
 BENDS = ((-0.02, 0.3), (-0.12, 0.12), (-0.06, 0.04))
@@ -54,7 +55,7 @@ class Flow(NamedTuple):
     stage: np.ndarray  # how many of its joints lie above each pixel
 
 
-def _unit(vector: complex) -> complex:
+def unit(vector: complex) -> complex:
     return vector / abs(vector) if abs(vector) > 1e-6 else 1j
 
 
@@ -63,7 +64,7 @@ def _dot(points: np.ndarray, vector: complex) -> np.ndarray:
 
 
 def _angle(first: complex, second: complex) -> float:
-    return float(np.angle(_unit(first) / _unit(second)))
+    return float(np.angle(unit(first) / unit(second)))
 
 
 def _mixed(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -82,7 +83,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def of_bone(cls, origin: complex, along: complex, width: float) -> "Frame":
-        return cls(origin, along if abs(along) > 1e-3 else 1e-3j, -1j * _unit(along) * width)
+        return cls(origin, along if abs(along) > 1e-3 else 1e-3j, -1j * unit(along) * width)
 
     def onto(self, other: "Frame", points: np.ndarray) -> np.ndarray:
         """`points` under the affine map that takes this frame to `other`."""
@@ -100,14 +101,14 @@ class Rig:
         self.joints = [complex(*point) for point in zones.points]
         self.neck, self.hips, self.head = (complex(*each) for each in (zones.neck, zones.hips, head_centre(zones.pose)))
         spine = self.hips - self.neck
-        self.spine = _unit(spine) * max(abs(spine), 0.1 * self.torso)
+        self.spine = unit(spine) * max(abs(spine), 0.1 * self.torso)
         right, left = (self.joints[joint] for joint in SHOULDERS)
         # Their width as the real part and their slope as the imaginary, as if the spine were upright.
-        shoulders = (left - right) * (-1 if from_behind(zones.pose) else 1) / (-1j * _unit(spine))
+        shoulders = (left - right) * (-1 if from_behind(zones.pose) else 1) / (-1j * unit(spine))
         self.shoulders = complex(max(shoulders.real, 0), shoulders.imag)
 
     def trunk(self, torso: float, side: int) -> Frame:
-        return Frame(self.neck, self.spine, -1j * side * _unit(self.spine) * (self.shoulders + TRUNK_STIFFNESS * torso))
+        return Frame(self.neck, self.spine, -1j * side * unit(self.spine) * (self.shoulders + TRUNK_STIFFNESS * torso))
 
     def skirt(self, torso: float, side: int) -> Frame:
         """It hangs between the knees, and widens as they part."""
@@ -122,13 +123,13 @@ class Rig:
     def limb(self, piece: Piece) -> list[complex]:
         """Root, middle and end joints, then the fingertips or sole."""
         root, middle, end = (self.joints[joint] for joint in CHAINS[piece])
-        heading = _unit(end - middle) if piece in ARMS else _unit(_unit(end - middle) + 1j)  # feet stay near level
+        heading = unit(end - middle) if piece in ARMS else unit(unit(end - middle) + 1j)  # feet stay near level
         return [root, middle, end, end + heading * HAND * self.torso]
 
     def bends(self, limb: list[complex]) -> list[np.ndarray]:
         """For each joint of a limb, 0 above it and 1 below."""
-        headings = [_unit(tip - origin) for origin, tip in pairwise(limb)]
-        normals = [headings[0], _unit(headings[0] + headings[1]), headings[2]]
+        headings = [unit(tip - origin) for origin, tip in pairwise(limb)]
+        normals = [headings[0], unit(headings[0] + headings[1]), headings[2]]
         root, middle, end = (
             ramp(_dot(self.pixels - np.complex64(joint), normal / self.torso), limits)
             for joint, normal, limits in zip(limb, normals, BENDS, strict=False)
@@ -186,12 +187,29 @@ class Puppet:
             flow.trusted[depth > SKIRT_BEND[0]] = False
         return flow
 
+    @property
+    def torso(self) -> float:
+        """The source's, at the target's scale."""
+        return self._torsos[1]
+
+    def carried(self, piece: Piece) -> np.ndarray:
+        """Where a limb's joints would be if it moved with the trunk."""
+        return self._old_trunk.onto(self._new_trunk, np.array(self._source.limb(piece)))
+
+    def joints(self, piece: Piece) -> list[complex]:
+        """The target's, as `Rig.limb` gives them, with the source's shoulder or hip and its size of hand or foot."""
+        root, middle, end, tip = self._target.limb(piece)
+        if self._keeps_trunk:  # so that the limb stays joined to it
+            root = complex(self.carried(piece)[0])
+        return [root, middle, end, end + unit(tip - end) * HAND * self.torso]
+
+    def travel(self, piece: Piece) -> float:
+        """How far a limb's middle or end moves against the trunk."""
+        return float(np.abs(self.carried(piece) - self.joints(piece))[1:3].max()) / self.torso
+
     def _limb(self, piece: Piece) -> Flow:
         source, target = self._source, self._target
-        before, after = source.limb(piece), target.limb(piece)
-        if self._keeps_trunk:  # so that the limb stays joined to it
-            after[0] = complex(self._old_trunk.onto(self._new_trunk, np.array(before[0])))
-        after[3] = after[2] + _unit(after[3] - after[2]) * HAND * self._torsos[1]
+        before, after = source.limb(piece), self.joints(piece)
         bones = [(before[i + 1] - before[i], after[i + 1] - after[i]) for i in range(3)]
         upper, lower, end = (
             Frame.of_bone(after[i], new, 1).onto(Frame.of_bone(before[i], old, self.side * self._zoom), target.pixels)
@@ -236,9 +254,9 @@ class Puppet:
         old, new = source.head - source.neck, target.head - target.neck
         tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
         down = complex(np.exp(1j * tilt)) * 1j * self._zoom
-        centre = target.neck + _unit(new) * min(abs(old) / self._zoom, abs(new))  # the neck is never stretched
+        centre = target.neck + unit(new) * min(abs(old) / self._zoom, abs(new))  # the neck is never stretched
         points = Frame(centre, 1j, 1).onto(Frame(source.head, down, -1j * side * down), target.pixels)
         if side > 0:  # hair that hangs stays on the shoulders
-            below = _dot(target.pixels - np.complex64(centre), _unit(target.spine) / target.torso)
+            below = _dot(target.pixels - np.complex64(centre), unit(target.spine) / target.torso)
             points = _mixed(points, self._trunk, ramp(below, NECK_BEND))
         return self._whole(points, bool(trusted))

@@ -7,8 +7,9 @@ from pathlib import Path
 from diffusers.loaders.lora_base import LORA_WEIGHT_NAME_SAFE
 from huggingface_hub import ModelCard
 
-from ..compositing.hands import HANDS_FILE
+from ..compositing.tips import TIPS_FILE
 from ..conditioning.heads import HEADS_FILE
+from ..conditioning.skin import LIMBS_FILE
 from ..errors import InputError
 from ..formats.files import blaming
 from ..lora import read_lora
@@ -20,7 +21,7 @@ from .checkout import PACKAGE, checkout_file, filled
 
 SPACE_MODEL = "model"
 CODE_SUFFIXES = (".py", ".js", ".css", ".html")
-CODE_PICTURES = (HANDS_FILE.name, HEADS_FILE.name)  # by name, so that no stray photo is sent
+CODE_PICTURES = (TIPS_FILE.name, HEADS_FILE.name, LIMBS_FILE.name)  # by name, so that no stray photo is sent
 
 
 def _copy(file: Path, destination: Path) -> None:

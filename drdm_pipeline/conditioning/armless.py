@@ -1,0 +1,98 @@
+"""A guess at the body behind an arm, so that the arm can move as a layer of its own. Lengths are in torsos."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..people.limbs import at_stations
+from ..people.masks import bridged, grown, is_any, opened, pieces, pixel_centres, shrunk, softened, spread
+from ..people.parts import GARMENTS, Part
+from ..people.rig import Piece
+from ..people.zones import BodyZones
+from .cutting import Figure
+from .measuring import Measure
+
+SEAM = (0.5, 0.1)  # `along`: where an arm leaves the trunk, at the armpit and on top of the shoulder
+BEYOND = 0.16  # outside a sleeve's edge, anything so near is more of it
+RIM, FINGERS = 0.02, 0.06  # round an arm and a hand, which the parsing may have missed
+SCRAP_RADIUS, SCRAP_REACH = 0.06, 0.25
+NOTCH = 0.6  # the radius of the bite that an arm may take out of the body's outline
+TUCKED, ROUNDING = 0.025, 0.05  # how far the body goes on behind an arm; and the sigma that smooths it there
+ARMPIT = 0.3  # depth
+SIDEWAYS = 3
+DEEPEST = 0.09  # cloth from farther off may have a print, a pocket or a necklace
+BODY = (*GARMENTS, Part.LEGS)
+
+
+def covered_by(arms: Mapping[Piece, Measure], figure: Figure) -> np.ndarray:
+    """The pixels of `figure` that go with these arms, rims and all."""
+    rig, parsing, covered = figure.rig, figure.parsing, np.zeros(figure.parsing.shape, bool)
+    for piece, arm in arms.items():
+        along, across = arm.limb.locate(rig.pixels)
+        inner, outer = (at_stations(edge, along) for edge in arm.edges.T)
+        share = ((across - inner) / np.maximum(outer - inner, 0.01)).clip(0, 1)
+        below_seam = along > SEAM[0] + (SEAM[1] - SEAM[0]) * share
+        skin = (parsing == Part.ARMS) & (figure.owners == piece)
+        sleeve = (parsing == Part.UPPER) & (at_stations(arm.clothed, along) > 0) & (along < max(arm.hem))
+        sleeve &= (across > inner) & (across < outer + BEYOND * (figure.owners == piece))
+        sleeve &= (along > 1.2) | ~rig.zones.core
+        hand = (figure.owners == piece) & (along > 2) & (parsing != Part.UPPER)
+        covered |= below_seam & (grown(skin | sleeve, max(RIM * rig.torso, 1.5)) | grown(hand, FINGERS * rig.torso))
+    return covered & (figure.owners != Piece.HEAD)
+
+
+class Patch(NamedTuple):
+    """What stands in for the arms that a figure lacks. Maps are [height, width], in its window."""
+
+    parsing: np.ndarray  # of the whole figure
+    changed: np.ndarray  # where that no longer follows the photo
+    hidden: np.ndarray  # where the photo shows something else than that
+    detours: np.ndarray  # [height, width, (x, y)]: how far off such a pixel is read
+
+
+def _with_scraps(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`hidden` with the cuffs, bangles and bits of sleeve that would stick out of the body."""
+    shown = (parsing != Part.BACKGROUND) & ~hidden
+    centre, near = zones.core | zones.yoke | zones.legs(0.1), grown(hidden, SCRAP_REACH * zones.torso)
+    numbers, _ = pieces(shown & (opened(shown, SCRAP_RADIUS * zones.torso) | centre | ~near))
+    scraps = shown & near & ~np.isin(numbers, numbers[centre & (numbers > 0)])
+    return (hidden | grown(scraps, 1)) & (parsing != Part.HAIR) & ~((parsing == Part.FACE) & zones.head)
+
+
+def _detours(known: np.ndarray, torso: float) -> np.ndarray:
+    """To the nearest `known` pixel and as far again, so that cloth is mirrored at the edge of what was hidden."""
+    centres = pixel_centres(known.shape)
+    # Hems, belts and stripes run sideways, so a step up or down counts for more.
+    way_in = spread(*(np.repeat(each, SIDEWAYS, 0) for each in (centres, known)))[SIDEWAYS // 2 :: SIDEWAYS] - centres
+    way_in = softened(way_in, 1.0)
+    distance, deepest = np.linalg.norm(way_in, axis=2, keepdims=True), DEEPEST * torso
+    depth = deepest - np.abs(distance % (2 * deepest) - deepest)
+    return way_in * (1 + depth / np.maximum(distance, 1e-3))
+
+
+def patch_over(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> Patch:
+    """The body, or the backdrop, where `parsing` is `hidden`."""
+    hidden = _with_scraps(hidden, parsing, zones)
+    body = is_any(parsing, BODY) & ~hidden
+    below_armpits = zones.strokes(0.45, [zones.neck, zones.hips]) & (zones.depth > ARMPIT) | zones.chest
+    trunk = body & (below_armpits | zones.legs(0.3)) | zones.core
+    room = round(NOTCH * zones.torso) + 1  # or the window's edges would count as body
+    padded = np.pad(np.pad(trunk, ((0, room), (0, 0)), "edge"), ((room, 0), (room, room)))
+    behind = grown(bridged(padded, NOTCH * zones.torso)[room:-room, room:-room], TUCKED * zones.torso)
+    whole = np.where(hidden, behind, parsing != Part.BACKGROUND)
+    changed = hidden | (grown(hidden, ROUNDING * zones.torso) & is_any(parsing, (*BODY, Part.BACKGROUND)))
+    whole = np.where(changed, softened(whole, ROUNDING * zones.torso) > 0.5, whole)
+
+    # What an arm hid of the trunk is never taken for bare.
+    known = shrunk(body, 1.5) & ~(zones.trunk & (parsing == Part.LEGS))
+    detours = _detours(known, zones.torso)
+    landing = pixel_centres(known.shape) + detours - 0.5
+    misses = cv2.remap(body.view(np.uint8), landing, None, cv2.INTER_NEAREST) == 0
+    detours[misses] = (spread(pixel_centres(known.shape), known) - pixel_centres(known.shape))[misses]
+    landing = pixel_centres(known.shape) + detours - 0.5
+    parts = cv2.remap(spread(parsing, known), landing, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    shown = (parsing != Part.BACKGROUND) & ~hidden
+    result = np.where(shown, parsing, parts * known.any()) * whole
+    return Patch(result, changed, changed & ~shown, detours)
