@@ -12,9 +12,10 @@ from .compositing.backdrop import Backdrop
 from .compositing.scene import Scene
 from .conditioning.carrying import Bag, without_bags
 from .conditioning.donors import Blend, Colour, Donor, Swatch
-from .conditioning.outfit import Outfit, Source, dress
+from .conditioning.outfit import Outfit, dress
 from .conditioning.reader import PersonInput, Reader, identity
 from .conditioning.shot import Shot, set_up
+from .conditioning.source import Source
 from .conditioning.viewpoints import MOST_VIEWS, nearest_view
 from .conditioning.views import image_tensor, parsing_in
 from .errors import InputError

@@ -1,18 +1,17 @@
 """Reading a source's photo along a flow, at about the resolution of the result."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 
 import cv2
 import numpy as np
 
-from ..conditioning.outfit import Source
+from ..conditioning.source import Source
 from ..conditioning.views import parsing_in, person_box
-from ..conditioning.warp import part_colours
 from ..people.framing import Box, Window
 from ..people.masks import pixel_centres, softened, spread
-from ..people.parts import Part
-from ..people.resampling import crop, read_at, reproject, reproject_labels, whole
+from ..people.resampling import crop, read_at, reproject, reproject_labels
 from .layers import mixed, silhouette
 
 MOST_REFINEMENT = 8.0
@@ -30,18 +29,13 @@ class CloseUp:
         box = person_box(source.person).grown(MARGIN * source.window.scale).clipped(source.person.image.size)
         size = (max(1, math.ceil(span / scale)) for span in (box.width + 1, box.height + 1))
         self._window = Window(math.floor(box.left), math.floor(box.top), scale, (next(size), next(size)))
-
-    @cached_property
-    def _patched(self) -> tuple[Window, tuple[slice, slice]]:
-        """The part of this view that the source's patch changes."""
-        assert self._source.patch
-        box = self._source.window.to_picture(Box.of_mask(self._source.patch.changed).grown(2))
-        return self._window.section(whole((1, 1)).seen_from(self._window).to_picture(box))
+        patch = source.patch
+        self._patched = patch and self._window.section_at(source.window.to_picture(Box.of_mask(patch.changed).grown(2)))
 
     @cached_property
     def pixels(self) -> np.ndarray:
         pixels = crop(self._source.person.image, self._window)
-        if (patch := self._source.patch) and 0 not in self._patched[0].size:
+        if (patch := self._source.patch) and self._patched:
             (area, region), window = self._patched, self._source.window
             cloth = self.read(pixels, pixel_centres(patch.hidden.shape) + patch.detours, window, area)
             opacity = reproject((2 * softened(patch.hidden, 0.7)).clip(0, 1), window, area)
@@ -51,14 +45,11 @@ class CloseUp:
     @cached_property
     def parsing(self) -> np.ndarray:
         parsing = parsing_in(self._source.person, self._window)
-        if (patch := self._source.patch) and 0 not in self._patched[0].size:
+        if (patch := self._source.patch) and self._patched:
             (area, region), window, body = self._patched, self._source.window, patch.parsing > 0
             parts = reproject_labels(spread(patch.parsing, body), window, area) * (silhouette(body, window, area) > 0.5)
             np.copyto(parsing[region], parts, where=reproject_labels(patch.changed, window, area))
         return parsing
-
-    def colour_of(self, part: Part) -> np.ndarray:
-        return (part_colours(self._source.view)[0, part].cpu().numpy() + 1) * 127.5
 
     def at(self, values: np.ndarray, points: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
         """`values`, laid out like `pixels`, at complex `points` in the source's own window."""
@@ -71,3 +62,11 @@ class CloseUp:
         return cv2.remap(
             values, reproject(positions, window, canvas), None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
         )
+
+
+CloseUps = Callable[[Source], CloseUp]
+
+
+def close_ups_for(window: Window, canvas: Window) -> CloseUps:
+    """Each source's, made once, for a shot's `window` that is painted on `canvas`."""
+    return cache(partial(CloseUp, refinement=window.scale / canvas.scale))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..conditioning.shot import Shot
+from ..conditioning.views import as_levels
 from ..conditioning.warp import part_colours
 from ..people.masks import is_any, softened
 from ..people.parts import GARMENTS, Part
@@ -14,7 +15,7 @@ LEAST_CONTRAST = 30.0  # levels; between colours closer than this, drift cannot 
 
 def with_cloth_kept(drawn: np.ndarray, shot: Shot, layout: np.ndarray) -> np.ndarray:
     """`drawn`, uint8 [height, width, 3], with the warp's cloth wherever a garment has drifted towards skin."""
-    warp = (shot.conditioning.warp[0, :3].permute(1, 2, 0).cpu().numpy() + 1) * 127.5
+    warp = as_levels(shot.conditioning.warp)
     skin = (part_colours(shot.outfit.sources[0].view)[0, Part.ARMS].cpu().numpy() + 1) * 127.5
     towards_skin = skin - warp
     drift = ((drawn - warp) * towards_skin).sum(2) / np.maximum((towards_skin**2).sum(2), LEAST_CONTRAST**2)

@@ -5,13 +5,13 @@ import numpy as np
 
 from ..conditioning.cutting import NOBODY
 from ..conditioning.motion import as_points
-from ..conditioning.outfit import Outfit, Source
+from ..conditioning.outfit import Outfit
 from ..conditioning.shot import Plan, Shot
 from ..people.framing import Box, Window
 from ..people.masks import grown, is_any, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
 from ..people.resampling import reproject
-from .close_ups import CloseUp
+from .close_ups import CloseUps
 from .layers import mixed, outline
 
 STRETCH_LIMITS = (1.8, 2.6)  # a flow that stretches or squeezes more than this, against the body's zoom, smears
@@ -50,7 +50,7 @@ def _follow(motion: np.ndarray, wanted: np.ndarray, offered: np.ndarray) -> tupl
 
 
 def with_detail(
-    drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: dict[Source, CloseUp], canvas: Window
+    drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: CloseUps, canvas: Window
 ) -> tuple[np.ndarray, np.ndarray]:
     """`drawn`, uint8 in `canvas`, with source pixels wherever they can be trusted; and how far each is a true copy."""
     window, redrawn = shot.window, grown(plan.redrawn, MARGIN)
@@ -60,7 +60,7 @@ def with_detail(
     colour, copied = np.zeros_like(drawn), np.zeros(drawn.shape[:2], np.float32)
     faithful = np.zeros(layout.shape, np.float32)
     for trace in plan.traces:
-        source, close_up = trace.source, close_ups[trace.source]
+        source, close_up = trace.source, close_ups(trace.source)
         for parts in _groups(shot.outfit):
             wanted = is_any(plan.layout, parts)
             if not (needed := wanted & redrawn & (trace.share > 0)).any():

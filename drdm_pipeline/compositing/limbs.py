@@ -1,30 +1,32 @@
-"""Painting an arm or a leg as a layer of its own: the photo's cloth, skin and hand or shoe, bent to the pose."""
-
-from collections.abc import Callable
+"""Painting arms and legs as layers of their own: the photo's cloth, skin and hand or shoe, bent to the pose."""
 
 import cv2
 import numpy as np
 
 from ..conditioning.lifting import LiftedLimb
 from ..conditioning.measuring import kind_of
-from ..conditioning.outfit import Outfit, Source
+from ..conditioning.outfit import Outfit
+from ..conditioning.retouching import Retouching
 from ..people.framing import Box, Window
 from ..people.limbs import Limb
 from ..people.masks import grown, ramp, shrunk, softened, spread
 from ..people.parts import Part
 from ..people.resampling import reproject
-from .close_ups import CloseUp
+from ..people.rig import ARMS
+from .close_ups import CloseUps, close_ups_for
 from .layers import Painted, lit, outline
-from .strips import WIDEST, strip_of
-from .tips import tip_picture
+from .strips import strip_of
+from .tips import add_hand, tip_picture
 
 SHADOW, SHADOW_BLUR, SHADOW_DROP = 0.38, 0.025, 0.018  # its strength; and torsos
+# `along`: past its join, where a limb casts a full shadow; and before it, where it shows off the body too.
+CLEAR_OF_BODY, LEAD_IN = 0.4, (0.3, 0.1)
 SHOULDER, SHOULDER_RADIUS, SHOULDER_BLUR = (0.12, 0.06), 0.17, 0.045  # a place on the arm; and torsos
 COARSE = 3  # pixels between the points at which smooth maps are worked out
 
 
 def limb_box(lifted: LiftedLimb) -> Box:
-    box = lifted.limb.box(WIDEST)
+    box = lifted.limb.box(lifted.profile.half_width + 2 * SHADOW_BLUR + SHADOW_DROP)
     return box.union(lifted.tip.box) if lifted.tip else box
 
 
@@ -35,53 +37,51 @@ def _shadow(opacity: np.ndarray, sharpness: float) -> np.ndarray:
     return 1 - SHADOW * cv2.warpAffine(blurred, dropped, opacity.shape[::-1])
 
 
-def smooth_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Window, canvas: Window) -> None:
+def _bent(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, place: Window) -> tuple[Painted, np.ndarray]:
+    """A limb with its tip, seen through `place`; and how far `along` it each pixel lies."""
+    coarse = Window.covering(place.box.grown(COARSE * place.scale), COARSE * place.scale)
+    along, across = (reproject(each, coarse, place) for each in lifted.limb.locate(coarse.centres))
+    strip = strip_of(lifted, outfit, close_ups, lifted.limb.torso / place.scale)
+    limb = Painted(*(strip.read(each, along, across) for each in strip.limb))
+    if lifted.tip and (found := place.section_at(lifted.tip.box)):
+        (area, region), source = found, outfit.giver_of(kind_of(lifted.piece).tip)
+        tip = tip_picture(lifted.tip, lifted.piece, source, close_ups, area)
+        limb.lay_over(region, *tip, behind=strip.read(strip.cloth, along[region], across[region]))
+    return limb, along
+
+
+def _smooth_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Window, canvas: Window) -> None:
     """Take the notch out of the outline where `arm` meets the trunk."""
-    centre, radius = complex(arm.place(*SHOULDER)), SHOULDER_RADIUS * arm.torso
-    box = Box(centre.real, centre.imag, centre.real, centre.imag).grown(radius + 2 * SHOULDER_BLUR * arm.torso)
-    area, region = canvas.section(window.seen_from(canvas).to_picture(box))
-    if 0 in area.size:
+    centre, radius, blur = complex(arm.place(*SHOULDER)), SHOULDER_RADIUS * arm.torso, SHOULDER_BLUR * arm.torso
+    if not (found := canvas.section_at(window.to_picture(Box.around(centre, radius + 2 * blur)))):
         return
-    place, body = area.seen_from(window), figure.body[region]
-    sigma = SHOULDER_BLUR * arm.torso / place.scale
-    smooth = ((softened(body, sigma) - 0.47) * 1.8 * sigma + 0.5).clip(0, 1)
+    area, region = found
+    place, (pixels, body, copied) = area.seen_from(window), (each[region] for each in figure)
+    sigma = blur / place.scale
+    smooth = ((softened(body, sigma) - 0.47) * 1.8 * sigma + 0.5).clip(0, 1)  # a pixel or two wide at the edge
     weight = ramp(np.abs(place.centres - centre), (radius, 0.7 * radius))
-    weight *= 1 - outline(grown(layout == Part.HAIR, SHOULDER_BLUR * arm.torso), window, area)
+    weight *= 1 - outline(grown(layout == Part.HAIR, blur), window, area)
     solid = shrunk(body > 0.9, 1)
-    figure.pixels[region] = np.where(weight[..., None] > 0, spread(figure.pixels[region], solid), figure.pixels[region])
-    figure.copied[region] *= 1 - weight * ~solid
+    np.copyto(pixels, spread(pixels, solid), where=weight[..., None] > 0)
+    copied *= 1 - weight * ~solid
     body += (smooth - body) * weight
 
 
-def add_limb(
-    figure: Painted,
-    trunk: np.ndarray,
-    lifted: LiftedLimb,
-    outfit: Outfit,
-    close_up: Callable[[Source], CloseUp],
-    window: Window,
-    canvas: Window,
-) -> None:
-    """Paint on `figure`, which is in `canvas`. `trunk` is its opacity before any limb was added."""
-    area, region = canvas.section(window.seen_from(canvas).to_picture(limb_box(lifted)))
-    if 0 in area.size:
-        return
-    place = area.seen_from(window)
-    coarse = Window.covering(place.box.grown(COARSE * place.scale), COARSE * place.scale)
-    along, across = (reproject(each, coarse, place) for each in lifted.limb.locate(coarse.centres))
-    strip, cloth, grid = strip_of(lifted, outfit, close_up, lifted.limb.torso / place.scale)
-    limb = Painted(*(grid.read(each, along, across) for each in strip))
-
-    tip_area, spot = area.section(window.seen_from(area).to_picture(lifted.tip.box if lifted.tip else Box(0, 0, 0, 0)))
-    if lifted.tip and 0 not in tip_area.size:
-        source = outfit.giver_of(kind_of(lifted.piece).tip)
-        tip = tip_picture(lifted.tip, lifted.piece, source, close_up(source), tip_area.seen_from(window))
-        limb.lay_over(spot, *tip, behind=grid.read(cloth, along[spot], across[spot]))
-
-    seam = lifted.fade[1]
-    behind = trunk[region] * np.maximum(ramp(along, lifted.fade[::-1]), outline(lifted.in_front, window, area))
-    casting = limb.body * (1 - behind) * ramp(along, (seam, seam + 0.4))
-    figure.pixels[region] = lit(figure.pixels[region], _shadow(casting, grid.sharpness))
-    # A limb that ends in mid-air has nothing to fade from, unless it starts out there.
-    opacity = limb.body * np.maximum(ramp(along, (lifted.fade[0] - 0.3, lifted.fade[0] - 0.1)), trunk[region])
-    figure.lay_over(region, limb.pixels, opacity, limb.copied, behind=behind)
+def add_limbs(figure: Painted, added: Retouching, layout: np.ndarray, window: Window, canvas: Window) -> None:
+    """Paint on `figure`, which is in `canvas`."""
+    close_ups, trunk = close_ups_for(window, canvas), figure.body.copy()
+    for lifted in added.limbs:
+        if not (found := canvas.section_at(window.to_picture(limb_box(lifted)))):
+            continue
+        (area, region), (start, joined) = found, lifted.fade
+        place = area.seen_from(window)
+        limb, along = _bent(lifted, added.outfit, close_ups, place)
+        behind = trunk[region] * np.maximum(ramp(along, (joined, start)), outline(lifted.in_front, window, area))
+        casting = limb.body * (1 - behind) * ramp(along, (joined, joined + CLEAR_OF_BODY))
+        figure.pixels[region] = lit(figure.pixels[region], _shadow(casting, lifted.limb.torso / place.scale))
+        opacity = limb.body * np.maximum(ramp(along, (start - LEAD_IN[0], start - LEAD_IN[1])), trunk[region])
+        figure.lay_over(region, limb.pixels, opacity, limb.copied, behind=behind)
+        if lifted.piece in ARMS:
+            _smooth_shoulder(figure, lifted.limb, layout, window, canvas)
+    for hand in added.hands:
+        add_hand(figure, hand, added.outfit.giver_of(Part.ARMS).colour_of(Part.ARMS), layout, window, canvas)

@@ -10,19 +10,19 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from ..conditioning.carrying import Bag
-from ..conditioning.shot import Plan, Shot
-from ..conditioning.views import parsing_in
+from ..conditioning.shot import Shot
 from ..formats.photos import mark_generated
 from ..people.framing import Box, Window
-from ..people.masks import distance_to, grown, is_any, softened
+from ..people.masks import distance_to, grown
 from ..people.parts import Part
 from ..people.person import Person
-from ..people.resampling import crop, reproject, reproject_labels
+from ..people.resampling import reproject, reproject_labels
 from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
 from .bags import PlacedBag, placed_bag
 from .cutouts import unmoved
-from .figure import add_limbs, painted
-from .layers import Painted, full_size_mask, mixed, outline, paste, union
+from .edits import edited
+from .figure import painted
+from .layers import Painted, full_size_mask, mixed, paste, union
 from .limbs import limb_box
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
@@ -32,21 +32,6 @@ FEATHER = 6.0  # window pixels over which a whole window fades into the photo
 class Picture(NamedTuple):
     image: Image.Image
     invented: Image.Image | None  # white where the pixels come from no photo
-
-
-def _edit_edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The opacity of the edit and of the body, for a person who stays in place, true to the photo's own parsing.
-
-    All of an old part goes, and a part that is kept is touched only where a new one covers it.
-    """
-    wearer, changed = shot.outfit.sources[0], shot.outfit.changed_parts
-    parsing = parsing_in(wearer.person, canvas.seen_from(shot.window).seen_through(wearer.window))
-    old, kept = is_any(parsing, changed), ~is_any(parsing, (Part.BACKGROUND, *changed))
-    new = outline(is_any(plan.layout, changed), shot.window, canvas)
-    elsewhere = outline(plan.redrawn, shot.window, canvas) * (1 - softened(kept, 0.6))
-    redrawn = np.maximum(np.maximum(new, elsewhere), (1.7 * softened(old, 1.0)).clip(0, 1))
-    own_body = (2 * softened(parsing != Part.BACKGROUND, 1.0) - 0.9).clip(0, 1)
-    return redrawn, own_body + (body - own_body) * redrawn
 
 
 @dataclass(eq=False)
@@ -82,16 +67,9 @@ class Scene:
                 image.paste(self.backdrop.image, mask=restored)
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
         else:
-            drawn_body = body
-            redrawn, body = _edit_edges(shot, plan, canvas, drawn_body)
+            figure = Painted(pixels, body, copied)
+            (pixels, drawn_body, copied), redrawn, body = edited(figure, self.photo, shot, plan, canvas)
             image = self.photo.copy()
-            if plan.retouching and plan.retouching.limbs:  # they lie over what stays of the photo too
-                pixels = mixed(crop(image, canvas), pixels, np.maximum(redrawn, 1 - (body > 0), dtype=np.float32))
-                before, copied = Painted(pixels.copy(), body.copy(), copied), 1 + (copied - 1) * redrawn
-                add_limbs(Painted(pixels, body, copied), plan.retouching, plan.layout, window, canvas)
-                touched = (cv2.absdiff(pixels, before.pixels).max(2) > 0) & (body > 0) | (body != before.body)
-                drawn_body = np.where(touched, body, drawn_body)
-                redrawn = np.maximum(redrawn, touched, dtype=np.float32)
             if self._keeps_backdrop:
                 pixels, copied = mixed(self.backdrop.through(canvas), pixels, drawn_body), copied * drawn_body
             paste(image, pixels, redrawn, canvas)

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..conditioning.outfit import Source
+from ..conditioning.source import Source
 from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
 from ..people.parts import Part
@@ -66,11 +66,9 @@ def add_strands(
     """Change `figure`, in `canvas`, where `layout` has hair that is not copied from `source`."""
     pixels, _, copied = figure
     hair = largest_piece(layout == Part.HAIR)
-    if hair.sum() < LEAST_HAIR:
+    if hair.sum() < LEAST_HAIR or not (found := canvas.section_at(window.to_picture(Box.of_mask(hair)))):
         return
-    area, region = canvas.section(window.seen_from(canvas).to_picture(Box.of_mask(hair)))
-    if 0 in area.size:
-        return
+    area, region = found
     drawn = outline(hair, window, area) * (1 - copied[region])
     if drawn.sum() * (area.scale / window.scale) ** 2 < LEAST_HAIR:
         return

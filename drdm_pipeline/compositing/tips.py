@@ -9,7 +9,7 @@ from PIL import Image
 
 from ..conditioning.hands import JOINT
 from ..conditioning.measuring import kind_of
-from ..conditioning.outfit import Source
+from ..conditioning.source import Source
 from ..conditioning.tips import OwnTip
 from ..people.framing import Window
 from ..people.limbs import Tip
@@ -17,7 +17,7 @@ from ..people.masks import is_any, largest_piece, ramp, softened
 from ..people.parts import Part
 from ..people.resampling import read_at, whole
 from ..people.rig import ARMS, Piece
-from .close_ups import CloseUp
+from .close_ups import CloseUp, CloseUps
 from .layers import Painted, lit, outline, shaded
 
 # A hanging and a raised left hand and a left shoe, side by side, as brightness and opacity. Sizes are in its pixels.
@@ -27,6 +27,7 @@ HANGING_HAND, RAISED_HAND, SHOE = range(3)
 RAISED = -0.3  # the sine of a forearm's slope
 # In a tip's own lengths from its joint.
 WRIST_FADE, OWN_FADE = (-0.15, JOINT / 2), (-0.2, 0.05)
+WRIST_RADIUS = 0.19
 SHADOW, SHADOW_BLUR, EDGE_BLUR = 0.35, 0.06, 0.02
 
 
@@ -51,31 +52,34 @@ def _ready_made_hand(hand: Tip, skin: np.ndarray, place: Window) -> Painted:
     return Painted(shaded(skin, 2 * brightness), opacity, np.zeros_like(opacity))
 
 
-def _own(tip: Tip, own: OwnTip, piece: Piece, close_up: CloseUp, place: Window) -> Painted:
+def _own(tip: Tip, own: OwnTip, piece: Piece, close_up: CloseUp, place: Window) -> tuple[np.ndarray, np.ndarray]:
     local, kind = tip.local(place.centres), kind_of(piece)
     points = own.tip.place(local)
     inside = read_at(own.region.astype(np.float32), whole(own.region.shape[::-1]), points) > 0.5
     inside &= is_any(close_up.at(close_up.parsing, points, cv2.INTER_NEAREST), (kind.skin, kind.tip))
+    if piece in ARMS:  # it widens from the wrist
+        inside &= np.abs(local.imag) < WRIST_RADIUS + local.real.clip(0)
     inside = largest_piece(inside)
     opacity = ramp(softened(inside, max(EDGE_BLUR * abs(tip.reach) / place.scale, 0.8)), (0.55, 0.9))
-    return Painted(close_up.at(close_up.pixels, points), opacity * ramp(local.real, OWN_FADE), np.ones_like(opacity))
+    return close_up.at(close_up.pixels, points), opacity * ramp(local.real, OWN_FADE)
 
 
-def tip_picture(tip: Tip, piece: Piece, source: Source, close_up: CloseUp, place: Window) -> Painted:
+def tip_picture(tip: Tip, piece: Piece, source: Source, close_ups: CloseUps, place: Window) -> Painted:
     """The hand or foot of that `piece` of `source`, put at `tip` and seen through `place`."""
-    if own := source.whole_tip(piece):
-        return _own(tip, own, piece, close_up, place)
+    if own := source.limbs.tip(piece):
+        colours, opacity = _own(tip, own, piece, close_ups(source), place)
+        return Painted(colours, opacity, np.full_like(opacity, not source.is_other_side))
     if piece in ARMS:
-        return _ready_made_hand(tip, source.skin_colours[Part.ARMS], place)
+        return _ready_made_hand(tip, source.colour_of(Part.ARMS), place)
     brightness, opacity = _ready_made(tip, SHOE, place)
     return Painted(cv2.merge([cv2.convertScaleAbs(brightness, alpha=255)] * 3), opacity, np.zeros_like(opacity))
 
 
 def add_hand(figure: Painted, hand: Tip, skin: np.ndarray, layout: np.ndarray, window: Window, canvas: Window) -> None:
     """Paint a ready-made hand on `figure`, which is in `canvas`, at the end of an arm in `layout`."""
-    area, region = canvas.section(window.seen_from(canvas).to_picture(hand.box))
-    if 0 in area.size:
+    if not (found := canvas.section_at(window.to_picture(hand.box))):
         return
+    area, region = found
     place = area.seen_from(window)
     along, (colours, opacity, _) = hand.local(place.centres).real, _ready_made_hand(hand, skin, place)
     opacity *= 1 - outline(layout == Part.UPPER, window, area) * ramp(along, (JOINT, 0))

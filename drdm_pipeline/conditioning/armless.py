@@ -15,13 +15,14 @@ from .cutting import Figure
 from .measuring import Measure
 
 SEAM = (0.5, 0.1)  # `along`: where an arm leaves the trunk, at the armpit and on top of the shoulder
+FOREARM = 1.2  # `along`; above this, an arm does not lie over the middle of the trunk
 BEYOND = 0.16  # outside a sleeve's edge, anything so near is more of it
-RIM, FINGERS = 0.02, 0.06  # round an arm and a hand, which the parsing may have missed
+RIM, FINGERS = 0.02, 0.04  # round an arm and a hand, which the parsing may have missed
 SCRAP_RADIUS, SCRAP_REACH = 0.06, 0.25
 NOTCH = 0.6  # the radius of the bite that an arm may take out of the body's outline
 TUCKED, ROUNDING = 0.025, 0.05  # how far the body goes on behind an arm; and the sigma that smooths it there
-ARMPIT = 0.3  # depth
-SIDEWAYS = 3
+TRUNK_REACH, LEG_REACH, ARMPIT = 0.45, 0.3, 0.3  # from the spine and the legs' bones; and a depth
+SIDEWAYS = 3  # hems, belts and stripes run that way, so a step up or down counts for as many across
 DEEPEST = 0.09  # cloth from farther off may have a print, a pocket or a necklace
 BODY = (*GARMENTS, Part.LEGS)
 
@@ -37,7 +38,7 @@ def covered_by(arms: Mapping[Piece, Measure], figure: Figure) -> np.ndarray:
         skin = (parsing == Part.ARMS) & (figure.owners == piece)
         sleeve = (parsing == Part.UPPER) & (at_stations(arm.clothed, along) > 0) & (along < max(arm.hem))
         sleeve &= (across > inner) & (across < outer + BEYOND * (figure.owners == piece))
-        sleeve &= (along > 1.2) | ~rig.zones.core
+        sleeve &= (along > FOREARM) | ~rig.zones.core
         hand = (figure.owners == piece) & (along > 2) & (parsing != Part.UPPER)
         covered |= below_seam & (grown(skin | sleeve, max(RIM * rig.torso, 1.5)) | grown(hand, FINGERS * rig.torso))
     return covered & (figure.owners != Piece.HEAD)
@@ -62,37 +63,36 @@ def _with_scraps(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> n
 
 
 def _detours(known: np.ndarray, torso: float) -> np.ndarray:
-    """To the nearest `known` pixel and as far again, so that cloth is mirrored at the edge of what was hidden."""
+    """To the nearest `known` pixel and on, so that cloth is mirrored at the edge of what was hidden."""
     centres = pixel_centres(known.shape)
-    # Hems, belts and stripes run sideways, so a step up or down counts for more.
-    way_in = spread(*(np.repeat(each, SIDEWAYS, 0) for each in (centres, known)))[SIDEWAYS // 2 :: SIDEWAYS] - centres
-    way_in = softened(way_in, 1.0)
+    tall = (np.repeat(each, SIDEWAYS, 0) for each in (centres, known))
+    nearest = spread(*tall)[SIDEWAYS // 2 :: SIDEWAYS] - centres
+    way_in = softened(nearest, 1.0)
     distance, deepest = np.linalg.norm(way_in, axis=2, keepdims=True), DEEPEST * torso
-    depth = deepest - np.abs(distance % (2 * deepest) - deepest)
-    return way_in * (1 + depth / np.maximum(distance, 1e-3))
+    mirrored = way_in * (1 + (deepest - np.abs(distance % (2 * deepest) - deepest)) / np.maximum(distance, 1e-3))
+    lands = cv2.remap(grown(known, 1).view(np.uint8), centres + mirrored - 0.5, None, cv2.INTER_NEAREST)
+    return np.where(lands[..., None], mirrored, nearest)
+
+
+def _outline(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """All of the body, going straight on behind what is `hidden`."""
+    below_armpits = zones.strokes(TRUNK_REACH, [zones.neck, zones.hips]) & (zones.depth > ARMPIT)
+    trunk = is_any(parsing, BODY) & ~hidden & (below_armpits | zones.chest | zones.legs(LEG_REACH)) | zones.core
+    room = round(min(NOTCH * zones.torso, max(trunk.shape))) + 1  # or the window's edges would count as body
+    padded = np.pad(np.pad(trunk, ((0, room), (0, 0)), "edge"), ((room, 0), (room, room)))
+    behind = grown(bridged(padded, room - 1)[room:-room, room:-room], TUCKED * zones.torso)
+    return softened(np.where(hidden, behind, parsing != Part.BACKGROUND), ROUNDING * zones.torso) > 0.5
 
 
 def patch_over(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> Patch:
     """The body, or the backdrop, where `parsing` is `hidden`."""
     hidden = _with_scraps(hidden, parsing, zones)
-    body = is_any(parsing, BODY) & ~hidden
-    below_armpits = zones.strokes(0.45, [zones.neck, zones.hips]) & (zones.depth > ARMPIT) | zones.chest
-    trunk = body & (below_armpits | zones.legs(0.3)) | zones.core
-    room = round(NOTCH * zones.torso) + 1  # or the window's edges would count as body
-    padded = np.pad(np.pad(trunk, ((0, room), (0, 0)), "edge"), ((room, 0), (room, room)))
-    behind = grown(bridged(padded, NOTCH * zones.torso)[room:-room, room:-room], TUCKED * zones.torso)
-    whole = np.where(hidden, behind, parsing != Part.BACKGROUND)
+    shown = (parsing != Part.BACKGROUND) & ~hidden
     changed = hidden | (grown(hidden, ROUNDING * zones.torso) & is_any(parsing, (*BODY, Part.BACKGROUND)))
-    whole = np.where(changed, softened(whole, ROUNDING * zones.torso) > 0.5, whole)
-
     # What an arm hid of the trunk is never taken for bare.
-    known = shrunk(body, 1.5) & ~(zones.trunk & (parsing == Part.LEGS))
+    known = shrunk(is_any(parsing, BODY) & shown, 1.5) & ~(zones.trunk & (parsing == Part.LEGS))
     detours = _detours(known, zones.torso)
     landing = pixel_centres(known.shape) + detours - 0.5
-    misses = cv2.remap(body.view(np.uint8), landing, None, cv2.INTER_NEAREST) == 0
-    detours[misses] = (spread(pixel_centres(known.shape), known) - pixel_centres(known.shape))[misses]
-    landing = pixel_centres(known.shape) + detours - 0.5
     parts = cv2.remap(spread(parsing, known), landing, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
-    shown = (parsing != Part.BACKGROUND) & ~hidden
-    result = np.where(shown, parsing, parts * known.any()) * whole
-    return Patch(result, changed, changed & ~shown, detours)
+    body = np.where(changed, _outline(hidden, parsing, zones), shown)
+    return Patch(np.where(shown, parsing, parts * known.any()) * body, changed, changed & ~shown, detours)

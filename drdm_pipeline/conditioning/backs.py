@@ -18,6 +18,7 @@ from .views import parsing_in
 MOST_REFINEMENT = 3
 # In torsos: round the spine, and down it.
 PANEL_RADIUS, PANEL_TOP, PANEL_BOTTOM = 0.27, -0.08, 0.9
+INNER_PANEL = 0.19  # for a slim body, which has little beside the panel
 LOWEST_CLOSING = 1.15  # or a long cardigan would become a dress, over bare legs
 OPENING_RADIUS = 0.12  # a zip or a row of buttons runs on to the hem
 FINEST_FOLD = 0.16  # anything narrower is taken for a seam, a cord or lettering
@@ -67,13 +68,19 @@ class Blanking(NamedTuple):
     plain: np.ndarray | None  # a picture of the cloth's colour alone, unless it is patterned
 
 
-def _blanking(pixels: np.ndarray, top: np.ndarray, zones: BodyZones) -> Blanking:
+def _blanking(pixels: np.ndarray, top: np.ndarray, sleeves: np.ndarray, zones: BodyZones) -> Blanking:
     chest = zones.strokes(PANEL_RADIUS, [zones.neck, zones.hips]) & (zones.depth < PANEL_BOTTOM)
     opening = zones.strokes(OPENING_RADIUS, [zones.neck, 2 * zones.hips - zones.neck])
     panel, cloth = chest | opening, shrunk(top, 1.5)
     # Sleeves may be of another cloth, which the chest's trim often matches.
-    flanks = cloth & ~panel & ~zones.arms(0.12) & (zones.depth > 0.2) & (zones.depth < HIP_LINE)
-    choices = (flanks, cloth & ~panel, top & ~shrunk(top, 3), top)
+    body = cloth & ~sleeves & (zones.depth > 0.3) & (zones.depth < HIP_LINE)
+    choices = (
+        body & ~panel,
+        body & ~zones.strokes(INNER_PANEL, [zones.neck, zones.hips]),
+        cloth & ~panel,
+        top & ~shrunk(top, 3),
+        top,
+    )
     beside = next((each for each in choices if each.sum() > 0.03 * zones.torso**2), top)
     colours, unusual = _lab(pixels), np.zeros_like(top)
     usual = colours[beside][:: max(1, beside.sum() // SAMPLES)]
@@ -88,7 +95,7 @@ def _blanking(pixels: np.ndarray, top: np.ndarray, zones: BodyZones) -> Blanking
         return Blanking(marked, cloth & ~marked, None)
     plain = _median(_filled(pixels, (cloth & ~grown(unusual, 1.5)) | (beside & ~unusual)), zones)
     # A print may run on past the panel.
-    marked = (panel | (grown(unusual, 1.5) & zones.trunk & ~zones.arms(0.1))) & (zones.depth > PANEL_TOP)
+    marked = (panel | (grown(unusual, 1.5) & zones.trunk & ~sleeves & ~zones.arms(0.1))) & (zones.depth > PANEL_TOP)
     return Blanking(marked, cloth & ~marked & ~grown(unusual, 1.5), plain)
 
 
@@ -104,14 +111,14 @@ def _covering(pixels: np.ndarray, blanking: Blanking, hole: np.ndarray, torso: f
     return (cv2.resize(blanking.plain, pixels.shape[1::-1]) + weave).clip(0, 255).astype(np.uint8)
 
 
-def without_markings(person: Person, window: Window, zones: BodyZones) -> tuple[Person, Window]:
+def without_markings(person: Person, window: Window, sleeves: np.ndarray, zones: BodyZones) -> tuple[Person, Window]:
     """A copy of `person`, cropped to `window`, in a plain, closed top; and the same window on that copy."""
     refinement = max(1, min(round(window.scale), MOST_REFINEMENT))
     close = window.refined(refinement)
     pixels, parsing = crop(person.image, close, flat_border=True), parsing_in(person, close)
     labels = parsing_in(person, window)
     if (top := labels == Part.UPPER).any():
-        blanking = _blanking(crop(person.image, window), top, zones)
+        blanking = _blanking(crop(person.image, window), top, sleeves, zones)
         inside = hull(largest_piece(top & ~zones.arms(0.1))) | zones.yoke & (zones.depth < 0.5)
         inside &= (zones.depth > PANEL_TOP) & (zones.depth < LOWEST_CLOSING)
         opening = grown(inside & is_any(labels, (Part.FACE, Part.LOWER)), 2) & inside

@@ -1,10 +1,15 @@
-"""Histograms of the colours in a region, for telling cloth from cloth and from hair."""
+"""The colours in a region: its usual one, and histograms for telling cloth from cloth and from hair."""
 
 import cv2
 import numpy as np
 
+from ..people.masks import is_any, shrunk
+from ..people.parts import SKIN, Part
+
 BINS = 16
 LAB_RANGES = ((0, 510), (64, 192), (64, 192))  # lightness varies with the light, so its bins are wide
+LIT = 60  # the percentile that ready-made parts take their colour from
+LEAST_SKIN = 0.03  # square torsos
 
 
 def colour_bins(pixels: np.ndarray, bins: int = BINS) -> np.ndarray:
@@ -20,3 +25,11 @@ def histogram(places: np.ndarray, bins: int = BINS) -> np.ndarray:
     for axis in range(3):  # so that a colour on the edge of a bin meets its neighbour
         counts = 2 * counts + np.roll(counts, 1, axis) + np.roll(counts, -1, axis)
     return counts.ravel() / max(counts.sum(), 1)
+
+
+def usual_colour(pixels: np.ndarray, parsing: np.ndarray, part: Part, torso: float) -> np.ndarray:
+    """Of `part` where it is lit. Skin of which little shows takes the rest of the skin's; anything else is grey."""
+    own = shrunk(parsing == part, 1)
+    if part in SKIN and own.sum() < LEAST_SKIN * torso**2:
+        own = shrunk(is_any(parsing, SKIN), 1)
+    return np.percentile(pixels[own], LIT, axis=0) if own.any() else np.full(3, 128.0)

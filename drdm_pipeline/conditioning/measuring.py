@@ -1,5 +1,6 @@
 """Finding a limb's edges in a photo, and the end of its sleeve or trouser leg. Widths are in torsos."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -168,7 +169,7 @@ def _straightened(person: Person, window: Window, limb: Limb) -> tuple[np.ndarra
     return read_at(parsing_in(person, on_photo), close, points, cv2.INTER_NEAREST), strength
 
 
-def measured_pair(person: Person, window: Window, figure: Figure, pair: tuple[Piece, Piece]) -> dict[Piece, Measure]:
+def measured_pair(person: Person, window: Window, figure: Figure, pair: Sequence[Piece]) -> dict[Piece, Measure]:
     """Both arms or both legs. `figure` is `person` in `window`."""
     maps = {piece: _straightened(person, window, Limb.of(figure.rig, piece)) for piece in pair}
     limbs = {piece: _measure(figure, piece, *maps[piece]) for piece in pair}

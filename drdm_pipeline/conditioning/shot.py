@@ -17,15 +17,16 @@ from ..people.pose import Pose
 from ..people.resampling import whole
 from ..people.rig import Rig
 from ..people.zones import BodyZones
+from .arms import arms_to_lift, without_arms
 from .cover import closed, covered_after_moving
 from .cutting import NOBODY
 from .inputs import Conditioning, condition
 from .layout import with_part, with_whole_limbs
-from .lifting import arms_to_lift, without_arms
 from .motion import Cutouts, Moved
-from .outfit import Outfit, Source
+from .outfit import Outfit
 from .puppetry import with_puppet
-from .retouching import Retouching, retouched_pose, retouched_swap
+from .retouching import Retouching, retouched
+from .source import Source
 from .traces import Trace, traced, with_spares, with_stand_in
 from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
@@ -118,6 +119,14 @@ def _conditioning(plan: Plan, keypoints: Tensor, backdrop: Tensor) -> Conditioni
     return condition(views, keypoints, motions, _soft(plan.layout, device), shares=shares, backdrop=backdrop)
 
 
+def _cutouts(cutouts: Cutouts, kept: np.ndarray, own: Trace, *, has_spares: bool) -> Cutouts:
+    """The wearer's, where they are `kept`, with the stand-ins for what a lifted arm hid."""
+    if own.source.patch:
+        cutouts = cutouts._replace(patched=cutouts.patched | own.patched)
+        kept = kept & ~(has_spares & own.patched & (own.share < 0.5))  # another photo shows that
+    return cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY))
+
+
 def set_up(
     outfit: Outfit,
     window: Window,
@@ -144,10 +153,8 @@ def set_up(
     moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
     layout, redrawn = _dressed(outfit, moved, zones, keeps_pose=keeps_pose), np.ones(own.layout.shape, bool)
     cutouts, retouching = own.cutouts, None
-    if retouch and not keeps_pose:
-        layout, retouching = retouched_pose(layout, cutouts, whole_outfit, rig, arms)
-    elif retouch and outfit.cuts:
-        layout, retouching = retouched_swap(layout, whole_outfit, rig, arms)
+    if retouch and (outfit.cuts or not keeps_pose):
+        layout, retouching = retouched(layout, cutouts, whole_outfit, rig, arms, keeps_pose=keeps_pose)
     if keeps_pose:
         layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
 
@@ -165,9 +172,6 @@ def set_up(
     traces = [each for trace in traces for each in with_stand_in(trace, layout, rig)]
     if cutouts is not None:
         kept = (layout == own.layout) & (outfit.shares[0] == 1)[layout]
-        stand_ins = traces[0].patched & (body.patch is not None)
-        if outfit.spares:  # another photo may show what an arm hid
-            kept &= ~(stand_ins & (traces[0].share < 0.5))
-        cutouts = cutouts._replace(pieces=np.where(kept, cutouts.pieces, NOBODY), patched=cutouts.patched | stand_ins)
+        cutouts = _cutouts(cutouts, kept, traces[0], has_spares=bool(outfit.spares))
     plan = Plan(layout, redrawn, traces, cutouts, retouching)
     return Shot(outfit, window, _conditioning(plan, keypoints, backdrop), parts, new_pose, plan)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..people.masks import bridged, distance_to, grown, hull, is_any, opened, pieces
 from ..people.parts import Part
+from ..people.resampling import read_at, whole
 from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
 from .cutting import NOBODY, OUTSIDE, Figure
 
@@ -41,8 +42,7 @@ def of_piece(points: np.ndarray, pieces: np.ndarray) -> np.ndarray:
 
 def _read(values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Beyond the window a map goes on as at its edge."""
-    where = (points - np.complex64(0.5 + 0.5j)).view(np.float32).reshape(*points.shape, 2)
-    return cv2.remap(values, where, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return read_at(values, whole(values.shape[::-1]), points, cv2.INTER_NEAREST)
 
 
 def _badly_cut(sight: Sight, piece: Piece, travel: np.ndarray, claimed: np.ndarray, torso: float) -> np.ndarray:

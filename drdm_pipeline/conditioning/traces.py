@@ -10,8 +10,8 @@ from ..people.parts import GARMENTS, NUM_PARTS, Part
 from ..people.rig import Rig
 from .cutting import cut
 from .motion import MENDABLE, Cutouts, Moved, as_motion, as_points, mend, mirror
-from .outfit import Source
 from .sightlines import of_piece
+from .source import Source
 from .viewpoints import shares_by_sight
 
 PATCH_DISTANCE = 0.05  # of half the window; a smaller detour only keeps off a border

@@ -29,6 +29,11 @@ def image_tensor(pixels: np.ndarray, device: torch.device) -> Tensor:
     return torch.tensor(pixels, device=device).permute(2, 0, 1)[None] / 127.5 - 1
 
 
+def as_levels(image: Tensor) -> np.ndarray:
+    """The reverse of `image_tensor`, as float32. Any channels past the third are dropped."""
+    return (image[0, :3].permute(1, 2, 0).cpu().numpy() + 1) * 127.5
+
+
 def masks_tensor(parsing: np.ndarray, device: torch.device) -> Tensor:
     return part_masks(torch.tensor(parsing, device=device)[None])
 

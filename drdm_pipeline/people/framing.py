@@ -29,6 +29,10 @@ class Box(NamedTuple):
         columns, rows = np.flatnonzero(mask.any(0)), np.flatnonzero(mask.any(1))
         return cls(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
 
+    @classmethod
+    def around(cls, centre: complex, radius: float) -> "Box":
+        return cls(centre.real, centre.imag, centre.real, centre.imag).grown(radius)
+
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -116,6 +120,12 @@ class Window:
         corner = self.to_picture(Box(left, top, right, bottom))
         section = Window(corner.left, corner.top, self.scale, (right - left, bottom - top))
         return section, (slice(top, bottom), slice(left, right))
+
+    def section_at(self, box: Box) -> tuple["Window", tuple[slice, slice]] | None:
+        """Like `section`, for a `box` in the picture's pixels; None if it lies outside."""
+        corners = (np.reshape(box, (2, 2)) - (self.left, self.top)) / self.scale
+        section = self.section(Box(*corners.ravel().tolist()))
+        return None if 0 in section[0].size else section
 
     def seen_through(self, other: "Window") -> "Window":
         """The reverse of `seen_from`: this window on `other`'s pixels, as a window on its picture."""

@@ -91,8 +91,7 @@ class Tip(NamedTuple):
 
     @property
     def box(self) -> Box:
-        centre = self.joint + self.reach / 2
-        return Box(centre.real, centre.imag, centre.real, centre.imag).grown(abs(self.reach))
+        return Box.around(self.joint + self.reach / 2, abs(self.reach))
 
     def local(self, points: np.ndarray) -> np.ndarray:
         """In its own lengths: away from the joint as the real part, and towards the thumb as the imaginary."""

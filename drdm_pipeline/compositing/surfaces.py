@@ -1,0 +1,103 @@
+"""The skin and cloth of a straightened limb: the photo's where it shows them, and made up elsewhere.
+
+Each comes as uint8 [rows, columns, 3], with a map of how far its pixels are true copies.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..conditioning.measuring import ROOT, Measure, kind_of
+from ..conditioning.outfit import Outfit
+from ..conditioning.skin import stock_limb
+from ..conditioning.source import Source
+from ..people.limbs import STATIONS, at_stations, evened
+from ..people.masks import ramp, smooth_fill, softened
+from ..people.parts import GARMENTS, SKIN, Part
+from ..people.rig import LEGS, Piece
+from .close_ups import CloseUp, CloseUps
+from .layers import mixed, shaded
+
+# In torsos: how far an edge is tinged by what lay beside it; and how softly what is made up joins the photo.
+INSET, SKIN_BLEND, CLOTH_BLEND = 0.012, 0.03, 0.006
+SURE, LEAST_SEEN = 0.9, 0.01  # how far a pixel must be a copy to count as seen; and a share of the strip
+COARSE, WEAVE_BLUR = (40, 120), 4.0  # the size at which cloth's colour is worked out, and a sigma there
+FOLDS, SHEEN = 0.07, 25.0  # their depth; and levels, since light shows on even black cloth
+
+
+class Places(NamedTuple):
+    along: np.ndarray  # [rows, 1]
+    shares: np.ndarray  # [rows, columns], from 0 at the limb's inner edge to 1 at its outer
+    sharpness: float  # pixels to a torso
+
+    def read(self, light: np.ndarray) -> np.ndarray:
+        """A map that runs over the `STATIONS`, and from edge to edge."""
+        rows = np.broadcast_to(ramp(self.along, (STATIONS[0], STATIONS[-1])) * (len(light) - 1), self.shares.shape)
+        return cv2.remap(light, self.shares * (light.shape[1] - 1), rows.astype(np.float32), cv2.INTER_LINEAR)
+
+
+def _from_photo(close_up: CloseUp, measure: Measure, part: Part, places: Places) -> tuple[np.ndarray, np.ndarray]:
+    inner, outer = (at_stations(edge, places.along) for edge in evened(measure.edges, 1).T)
+    if part in GARMENTS:  # its inner edge may be only a guess
+        inner, rows = inner + 2 * INSET, measure.clothed | (STATIONS < ROOT)
+    else:
+        inner, rows = inner + INSET, measure.bare & (measure.apart | (part == Part.SHOES)) & (STATIONS > ROOT / 2)
+    if not rows.any():
+        return np.zeros((*places.shares.shape, 3), np.uint8), np.zeros_like(places.shares)
+    points = measure.limb.place(places.along, inner + (outer - INSET - inner) * places.shares)
+    shown = (close_up.at(close_up.parsing, points, cv2.INTER_NEAREST) == part) & (at_stations(rows, places.along) > 0.3)
+    side = 2 * round((SKIN_BLEND if part in SKIN else CLOTH_BLEND) * places.sharpness) + 3
+    inside = cv2.blur(shown.astype(np.float32), (side, side))
+    return close_up.at(close_up.pixels, points), ramp(inside, (0.55, 0.99))
+
+
+@cache
+def _folds() -> np.ndarray:
+    """Light, `COARSE` in size, on a tube of cloth. It is always the same, so that a sequence does not flicker."""
+    noise = np.random.default_rng(0).standard_normal((2, *COARSE[::-1]), np.float32)
+    hanging = cv2.GaussianBlur(noise[0], (0, 0), 2.5, sigmaY=12)
+    creases = cv2.GaussianBlur(noise[1], (0, 0), 6, sigmaY=1.2)
+    along, across = np.linspace(STATIONS[0], STATIONS[-1], COARSE[1])[:, None], np.linspace(-1, 1, COARSE[0])
+    bunching = 0.25 + sum(np.exp(-(((along - joint) / 0.2) ** 2)) for joint in (1.05, 1.95))
+    folds = hanging / hanging.std() + bunching * creases / creases.std()
+    return ((1 + FOLDS * folds) * (1.08 - 0.3 * across**2)).astype(np.float32)
+
+
+def _made_up(pixels: np.ndarray, known: np.ndarray, places: Places) -> np.ndarray:
+    """Cloth that goes on from what is `known`: its colour, its weave in mirrored repeats, and ready-made folds."""
+    small, seen = (cv2.resize(each, COARSE, interpolation=cv2.INTER_NEAREST) for each in (pixels, known.view(np.uint8)))
+    colour = cv2.resize(softened(smooth_fill(small.astype(np.float32), seen > 0), WEAVE_BLUR), known.shape[::-1])
+    if len(whole := np.flatnonzero(known.mean(1) > SURE)):
+        steps = (np.arange(len(known)) - whole[0]) % (2 * len(whole))
+        colour += ((pixels - colour) * known[..., None])[whole[np.minimum(steps, 2 * len(whole) - 1 - steps)]]
+    return ((colour + SHEEN) * places.read(_folds())[..., None] - SHEEN).clip(0, 255).astype(np.uint8)
+
+
+def cloth_of(
+    source: Source, piece: Piece, part: Part, close_ups: CloseUps, places: Places
+) -> tuple[np.ndarray, np.ndarray]:
+    pixels, copied = _from_photo(close_ups(source), source.limbs.clearer(piece), part, places)
+    if (copied > SURE).mean() < LEAST_SEEN:
+        pixels[:] = source.colour_of(part)
+        return _made_up(pixels, np.ones(copied.shape, bool), places), np.zeros_like(copied)
+    return mixed(_made_up(pixels, copied > SURE, places), pixels, copied), copied * (not source.is_other_side)
+
+
+def skin_of(outfit: Outfit, piece: Piece, close_ups: CloseUps, places: Places) -> tuple[np.ndarray, np.ndarray]:
+    """With the shaft of any boot. What is made up is the ready-made limb, in the same colour."""
+    kind = kind_of(piece)
+    source = outfit.giver_of(kind.skin)
+    pixels, copied = _from_photo(close_ups(source), source.limbs.clearer(piece), kind.skin, places)
+    seen = copied[::3, ::3] > SURE
+    colour = np.median(pixels[::3, ::3][seen], 0) if seen.mean() > 9 * LEAST_SEEN else source.colour_of(kind.skin)
+    if piece in LEGS and not (source.shows(Part.LEGS) or outfit.cuts):  # a sock, since the photo shows no skin there
+        colour = source.colour_of(Part.SHOES)
+    pixels = mixed(shaded(colour, places.read(stock_limb(piece).light)), pixels, copied)
+    copied *= not source.is_other_side
+    if piece not in LEGS:
+        return pixels, copied
+    source = outfit.giver_of(Part.SHOES)
+    boot, opacity = _from_photo(close_ups(source), source.limbs.clearer(piece), Part.SHOES, places)
+    return mixed(pixels, boot, opacity), np.maximum(copied, opacity * (not source.is_other_side))

@@ -1,0 +1,87 @@
+"""Lifting the arms that move, or that get another sleeve. Layouts are [height, width] of `Part` values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..people.anatomy import from_behind
+from ..people.limbs import Limb
+from ..people.masks import grown, is_any
+from ..people.parts import Part
+from ..people.rig import ARMS, Piece, Puppet, Rig, unit
+from .armless import patch_over
+from .cutting import cut
+from .lifting import TUCKED_IN, LiftedLimb, moved_limb
+from .outfit import Outfit
+from .profiles import in_place, meeting, profile_of
+
+# In torsos: an arm that moves less against the trunk stays in the puppet; and a shoulder turns below its keypoint.
+STILL, PIVOT, SHOULDER_RADIUS = 0.06, 0.08, 0.16
+LEAST_CLARITY = 0.45  # of an arm that is dressed where it is
+LEAST_HAND = 0.005  # square torsos
+# These are `along`.
+SOFT_JOIN, CRISP_JOIN, DELTOID = (0.0, 0.3), (-0.1, 0.0), (0.25, 0.45)
+ARMHOLE, UPPER_ARM, WRIST = 0.5, 0.9, 1.8
+NEW_ARMHOLE = (-0.14, -0.09, -0.05, 0.0, 0.1), (0.6, 0.42, 0.2, 0.1, 0.07)  # `across`, and how far along it lies there
+TUCKING = 4.0  # for each torso `across`: from behind, an arm slips out of sight round the body at the elbow
+
+
+def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, ...]:
+    wearer, shown = outfit.sources[0], [arm for arm in ARMS if not any(rig.is_guess(arm))]
+    if Part.UPPER in outfit.cuts:
+        return tuple(arm for arm in shown if not keeps_pose or wearer.limbs[arm].clarity > LEAST_CLARITY)
+    return () if keeps_pose else tuple(arm for arm in shown if Puppet(wearer.figure.rig, rig).travel(arm) > STILL)
+
+
+def without_arms(layout: np.ndarray, rig: Rig, arms: Sequence[Piece]) -> np.ndarray:
+    """The aligner's `layout`, which always has them, with the body or the backdrop in their place."""
+    claims, drawn = cut(layout, rig), np.zeros(layout.shape, bool)
+    for arm in arms:
+        along, _ = Limb.of(rig, arm).locate(rig.pixels)
+        drawn |= (claims == arm) & ((along > SOFT_JOIN[1]) | rig.zones.hands)
+    return patch_over(grown(drawn, 1), layout, rig.zones).parsing
+
+
+def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keeps_pose: bool) -> np.ndarray:
+    """`layout`, which lacks that `arm`, with cloth where a donor's sleeve joins it; and with what stays of the arm."""
+    wearer, sleeve = outfit.sources[0], outfit.giver_of(Part.UPPER).limbs.clearer(arm)
+    along, across = Limb.of(rig, arm).locate(rig.pixels)
+    if sleeve.has_sleeve:
+        shoulder = (along > 0) & (along < ARMHOLE) & (np.abs(across) < SHOULDER_RADIUS)
+        shoulder &= ~(rig.zones.hands | rig.zones.head | rig.zones.throat)
+        layout = np.where(shoulder & is_any(layout, (Part.ARMS, Part.FACE)), np.uint8(Part.UPPER), layout)
+    if not keeps_pose:
+        return layout
+    bare = (wearer.parsing == Part.ARMS) & (wearer.figure.owners == arm) & (along > min(sleeve.hem) - TUCKED_IN)
+    return np.where(bare & ((along > ARMHOLE) | (layout != Part.UPPER)), wearer.parsing, layout)
+
+
+def lifted_arm(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keeps_pose: bool) -> LiftedLimb:
+    """`layout` lacks that `arm`, or at least its sleeve."""
+    wearer, puppet = outfit.sources[0], Puppet(outfit.sources[0].figure.rig, rig)
+    limb = moved_limb(puppet, rig, arm)
+    pivot = limb.root + PIVOT * limb.torso * unit(puppet.carried(arm)[1] - limb.root)
+    limb = limb._replace(root=pivot - PIVOT * limb.torso * unit(limb.middle - pivot))
+    bare, sleeve = (outfit.giver_of(part).limbs.clearer(arm) for part in (Part.ARMS, Part.UPPER))
+    profile = profile_of(arm, bare, sleeve, sleeve.hem)
+    profile = profile._replace(
+        skin=profile.skin if sleeve.has_sleeve else meeting(profile.skin, bare, DELTOID, outer_only=True),
+        cloth=meeting(profile.cloth, sleeve, DELTOID, outer_only=True),
+    )
+
+    (along, across), fade = limb.locate(rig.pixels), SOFT_JOIN
+    in_front = (layout == Part.HAIR) & (along < UPPER_ARM)
+    if not sleeve.has_sleeve and (Part.UPPER in outfit.cuts or wearer.is_other_side):  # its armhole is ragged then
+        in_front |= (along < np.interp(across, *NEW_ARMHOLE)) | (rig.zones.chest & (along < ARMHOLE))
+        fade = CRISP_JOIN
+    elif not sleeve.has_sleeve:
+        in_front |= (layout == Part.UPPER) & (along < ARMHOLE)
+    if from_behind(rig.zones.pose):
+        in_front |= (along > 1 + TUCKING * across) & (layout != Part.ARMS)
+    if not keeps_pose:
+        return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front)
+
+    own, skin, mine = wearer.limbs[arm], layout == Part.ARMS, wearer.figure.owners == arm
+    shows_hand = own.bare.any() or (skin & mine & (along > WRIST)).sum() > LEAST_HAND * rig.torso**2
+    tip = None if shows_hand else limb.tip()
+    return LiftedLimb(arm, limb, in_place(profile, own), Part.UPPER, tip, fade, in_front | (skin & ~mine))

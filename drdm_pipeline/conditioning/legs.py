@@ -1,0 +1,88 @@
+"""Lifting the legs that the networks would have to draw. Maps are [height, width], and layouts hold `Part` values."""
+
+import numpy as np
+
+from ..people.masks import grown, opened, specks
+from ..people.parts import Part
+from ..people.rig import ARMS, LEGS, Piece, Puppet, Rig
+from .cutting import Figure
+from .lifting import TUCKED_IN, LiftedLimb, moved_limb
+from .measuring import Measure, measured_in_layout
+from .outfit import Outfit
+from .profiles import Profile, in_place, meeting, profile_of
+
+# These are `along`.
+HIP, THIGH_TOP, CROTCH = 0.3, 0.4, 0.55
+SEAMS = (1.8, 1.35, 0.9, CROTCH)  # at which a copied leg may end
+FADE, UNDER_SKIRT = (0.2, 0.04), 0.15  # above a seam, and above a skirt's hem
+MOST_GUESSED = 0.2  # the share of a stretch of leg that may be drawn, for it still to count as copied
+WIDE_SWING = 0.6  # radians from the spine; the aligner's thigh is then no guide
+SPUR = 0.06  # torsos, as a radius
+SCRAP, SHOES_IN_VIEW = 0.05, 0.05  # square torsos
+
+
+def _seam(along: np.ndarray, leg: np.ndarray, copied: np.ndarray) -> float | None:
+    """How far down a `leg` is copied; None if all of it is."""
+    seam = None
+    for start, end in zip(SEAMS, (np.inf, *SEAMS), strict=False):
+        stretch = leg & (along >= start) & (along < end)
+        if (stretch & ~copied).sum() > MOST_GUESSED * stretch.sum():
+            seam = start
+    return seam
+
+
+def _dressed(outfit: Outfit, leg: Piece, laid_out: Measure, *, in_trousers: bool) -> tuple[Part, Profile]:
+    """What covers a leg, and its outline. It is covered under a skirt too, in case it swings out."""
+    cloth = Part.LOWER if in_trousers or laid_out.clothed.any() or Part.LOWER in outfit.cuts else Part.UPPER
+    source = outfit.giver_of(cloth)
+    inner, outer = source.limbs.clearer(leg).hem
+    if not in_trousers and source.shows(Part.LEGS):
+        inner = outer = min(laid_out.hem) - UNDER_SKIRT
+    hem = max(inner, THIGH_TOP), max(outer, THIGH_TOP)
+    return cloth, profile_of(leg, outfit.giver_of(Part.LEGS).limbs.clearer(leg), source.limbs.clearer(leg), hem)
+
+
+def _lifted(
+    figure: Figure, copied: np.ndarray, outfit: Outfit, leg: Piece, *, keeps_pose: bool
+) -> tuple[LiftedLimb, np.ndarray] | None:
+    """That `leg` of a layout, and the layout without it; or None if it can stay."""
+    layout, rig, wearer = figure.parsing, figure.rig, outfit.sources[0]
+    limb = moved_limb(Puppet(wearer.figure.rig, rig), rig, leg)
+    own, (along, _) = (figure.owners == leg) & ~(keeps_pose & (layout == Part.SHOES)), limb.locate(rig.pixels)
+    seam = _seam(along, own, copied)
+    if seam is None or any(rig.is_guess(leg)):
+        return None
+    laid_out = measured_in_layout(figure, leg)
+    cloth, profile = _dressed(outfit, leg, laid_out, in_trousers=bool((layout[own] == Part.LOWER).any()))
+    if seam == CROTCH and abs(np.angle(limb.bones[0] / rig.spine)) > WIDE_SWING:
+        seam = HIP
+    fade = seam - FADE[0], seam - FADE[1]
+    if seam > HIP:
+        skin = meeting(profile.skin, laid_out, fade) if min(profile.hem) < fade[1] else profile.skin
+        profile = profile._replace(skin=skin, cloth=meeting(profile.cloth, laid_out, fade))
+
+    gone = own & ((along > seam) | (seam <= CROTCH) & (layout == Part.LEGS))
+    gone |= own & (along > fade[0]) & ~opened((layout != Part.BACKGROUND) & ~gone, SPUR * rig.torso)
+    _, _, ankle, toes = rig.limb(leg)
+    in_front = ~grown(own, 1) | ((layout != Part.BACKGROUND) & ~own)
+    lifted = LiftedLimb(leg, limb, profile, cloth, limb.tip(toes - ankle), fade, in_front)
+    if not keeps_pose:
+        return lifted, layout * ~gone
+    stays = (wearer.parsing == Part.SHOES) | (wearer.parsing == Part.LEGS) & (along > min(profile.hem) - TUCKED_IN)
+    is_shod = wearer.area(Part.SHOES) > SHOES_IN_VIEW or Part.SHOES in outfit.cuts
+    lifted = lifted._replace(profile=in_place(profile, wearer.limbs[leg]), tip=None if is_shod else lifted.tip)
+    return lifted, np.where(gone, wearer.parsing * stays, layout)
+
+
+def without_drawn_legs(
+    layout: np.ndarray, copied: np.ndarray, outfit: Outfit, rig: Rig, *, keeps_pose: bool
+) -> tuple[np.ndarray, list[LiftedLimb]]:
+    """`layout` with each leg cut off where it is no longer `copied`; and those legs, the farther first."""
+    figure, result, legs = Figure(layout, rig, lacks=ARMS), layout, []
+    for leg in sorted(LEGS, key=lambda each: rig.limb(each)[2].imag):
+        if found := _lifted(figure, copied, outfit, leg, keeps_pose=keeps_pose):
+            legs.append(found[0])
+            result = np.where(found[1] != layout, found[1], result)
+    if legs and not keeps_pose:
+        result = result * ~(specks(result != Part.BACKGROUND, SCRAP * rig.torso**2) & grown(result != layout, 2))
+    return result, legs
