@@ -19,8 +19,9 @@ def folder(tmp_path, monkeypatch, examples, bundled):
     """Work among copies of the examples, without loading the weights for every command."""
     shutil.copytree(examples, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    settings = {name: bundled.config[name] for name in ("retouch", "default_steps")}
     monkeypatch.setattr(
-        DRDMPipeline, "from_pretrained", lambda *_, **__: DRDMPipeline(**bundled.components, retouch=True)
+        DRDMPipeline, "from_pretrained", lambda *_, **__: DRDMPipeline(**bundled.components, **settings)
     )
     return tmp_path
 
