@@ -23,6 +23,7 @@ from .layers import mixed, shaded
 # In torsos: how far an edge is tinged by what lay beside it; and how softly what is made up joins the photo.
 INSET, SKIN_BLEND, CLOTH_BLEND = 0.012, 0.03, 0.006
 SURE, LEAST_SEEN = 0.9, 0.01  # how far a pixel must be a copy to count as seen; and a share of the strip
+ROUNDING_OUT = (0.2, 0.5)  # `along`; above this a limb merges with the trunk, and has no shaded edge
 COARSE, WEAVE_BLUR = (40, 120), 4.0  # the size at which cloth's colour is worked out, and a sigma there
 FOLDS, SHEEN = 0.07, 25.0  # their depth; and levels, since light shows on even black cloth
 
@@ -94,7 +95,8 @@ def skin_of(outfit: Outfit, piece: Piece, close_ups: CloseUps, places: Places) -
     colour = np.median(pixels[::3, ::3][seen], 0) if seen.mean() > 9 * LEAST_SEEN else source.colour_of(kind.skin)
     if piece in LEGS and not (source.shows(Part.LEGS) or outfit.cuts):  # a sock, since the photo shows no skin there
         colour = source.colour_of(Part.SHOES)
-    pixels = mixed(shaded(colour, places.read(stock_limb(piece).light)), pixels, copied)
+    light = 1 + (places.read(stock_limb(piece).light) - 1) * ramp(places.along, ROUNDING_OUT)
+    pixels = mixed(shaded(colour, light), pixels, copied)
     copied *= not source.is_other_side
     if piece not in LEGS:
         return pixels, copied

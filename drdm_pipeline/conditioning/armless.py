@@ -95,4 +95,6 @@ def patch_over(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> Pat
     landing = pixel_centres(known.shape) + detours - 0.5
     parts = cv2.remap(spread(parsing, known), landing, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     body = np.where(changed, _outline(hidden, parsing, zones), shown)
+    bare_shoulder = grown((parsing == Part.ARMS) & (zones.depth < ARMPIT) & shown, ROUNDING * zones.torso + 1)
+    shown |= bare_shoulder & is_any(parsing, (Part.ARMS, Part.BACKGROUND))  # no cloth goes round it
     return Patch(np.where(shown, parsing, parts * known.any()) * body, changed, changed & ~shown, detours)

@@ -14,7 +14,7 @@ from .measuring import EASE, ROOT, SHORTEST_SLEEVE, Hem, Measure
 from .skin import stock_limb
 
 WIDEST, CLEARANCE = 0.28, 0.008  # from the bones; and between skin and cloth
-GIRTHS, STOUT = (0.85, 1.6), 1.25  # against the ready-made limb: as measured, and the most that is guessed
+GIRTHS, (SLIM, STOUT) = (0.85, 1.6), (0.75, 1.25)  # against the ready-made limb: as measured, and as guessed
 LONG_STRETCH = 12  # stations of skin from which the rest of a limb's girth is guessed
 FILLING = 0.8  # the share of its cloth's width that a limb takes up
 MOST_FLARE, MOST_SHIFT = 1.15, 0.06  # of a sleeve; and of an edge, to meet the body
@@ -55,7 +55,8 @@ def _skin_edges(piece: Piece, measure: Measure) -> np.ndarray:
         elsewhere = girth.clip(None, STOUT)
     else:  # a boot or a bangle says little about the rest of the limb
         in_cloth = ratios[measure.clothed & measure.apart & between(0.45, 1.3)]
-        elsewhere = np.clip(FILLING * np.median(in_cloth) if len(in_cloth) else 1.0, 1.0, STOUT)
+        room = np.median(in_cloth) if len(in_cloth) else 1.0
+        elsewhere = np.clip(min(max(FILLING * room, 1.0), room), SLIM, STOUT)
     girth = evened(np.where(known, girth, elsewhere), 3)
     return evened((stock - stock.mean(1, keepdims=True) / 2) * girth[:, None], 1)
 
