@@ -186,3 +186,10 @@ def test_a_half_length_photo_gets_two_legs_in_its_own_trousers_and_shoes(bundled
         assert near_colour(image, SLEEVE)[zones.strokes(0.04, [knee, (knee + 3 * ankle) / 4])].mean() > 0.95
         shoe = zones.strokes(0.03, [np.add(ankle, (0, 0.14 * zones.torso))] * 2)
         assert np.asarray(image.convert("L"))[shoe].mean() < 90
+
+
+def test_a_belt_that_is_taken_for_skin_goes_with_the_old_top(draw, friend, me):
+    zones = zones_of(friend.pose)
+    belt = zones.chest & (np.abs(zones.depth - 0.6) < 0.05)
+    wearer = replace(painted(friend, belt, SLEEVE), parsing=np.where(belt, Part.ARMS, friend.parsing))
+    assert not near_colour(draw(wearer, None, {"upper": me}), SLEEVE)[zones.core].any()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..people.anatomy import from_behind
-from ..people.limbs import Limb
+from ..people.limbs import Limb, at_stations
 from ..people.masks import grown, is_any
 from ..people.parts import Part
 from ..people.rig import ARMS, Piece, Puppet, Rig, unit
@@ -16,7 +16,8 @@ from .outfit import Outfit
 from .profiles import in_place, meeting, profile_of
 
 # In torsos: an arm that moves less against the trunk stays in the puppet; and a shoulder turns below its keypoint.
-STILL, PIVOT, SHOULDER_RADIUS = 0.06, 0.08, 0.16
+STILL, PIVOT = 0.06, 0.08
+SHOULDER_RADIUS, SLACK = 0.16, 0.02
 LEAST_CLARITY = 0.45  # of an arm that is dressed where it is
 LEAST_HAND = 0.005  # square torsos
 # These are `along`.
@@ -26,10 +27,16 @@ NEW_ARMHOLE = (-0.14, -0.09, -0.05, 0.0, 0.1), (0.6, 0.42, 0.2, 0.1, 0.07)  # `a
 TUCKING = 4.0  # for each torso `across`: from behind, an arm slips out of sight round the body at the elbow
 
 
+def _changes_sleeve(outfit: Outfit, arm: Piece) -> bool:
+    """Whether either top has one, on an arm that the photo shows clearly."""
+    own, new = outfit.sources[0].limbs[arm], outfit.giver_of(Part.UPPER).limbs.clearer(arm)
+    return own.clarity > LEAST_CLARITY and (own.has_sleeve or new.has_sleeve)
+
+
 def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, ...]:
     wearer, shown = outfit.sources[0], [arm for arm in ARMS if not any(rig.is_guess(arm))]
     if Part.UPPER in outfit.cuts:
-        return tuple(arm for arm in shown if not keeps_pose or wearer.limbs[arm].clarity > LEAST_CLARITY)
+        return tuple(arm for arm in shown if not keeps_pose or _changes_sleeve(outfit, arm))
     return () if keeps_pose else tuple(arm for arm in shown if Puppet(wearer.figure.rig, rig).travel(arm) > STILL)
 
 
@@ -53,6 +60,9 @@ def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, 
     if not keeps_pose:
         return layout
     bare = (wearer.parsing == Part.ARMS) & (wearer.figure.owners == arm) & (along > min(sleeve.hem) - TUCKED_IN)
+    # The parsing calls a midriff `ARMS` too, and now and then a belt.
+    inner, outer = (at_stations(edge, along) for edge in wearer.limbs[arm].edges.T)
+    bare &= ~rig.zones.trunk | rig.zones.hands | ((across > inner - SLACK) & (across < outer + SLACK))
     return np.where(bare & ((along > ARMHOLE) | (layout != Part.UPPER)), wearer.parsing, layout)
 
 
@@ -82,6 +92,7 @@ def lifted_arm(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keep
         return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front)
 
     own, skin, mine = wearer.limbs[arm], layout == Part.ARMS, wearer.figure.owners == arm
-    shows_hand = own.bare.any() or (skin & mine & (along > WRIST)).sum() > LEAST_HAND * rig.torso**2
-    tip = None if shows_hand else limb.tip()
+    # A bare forearm may go on into a pocket, but a new cuff would end in nothing.
+    shows_hand = (skin & mine & (along > max(WRIST, *sleeve.hem))).sum() > LEAST_HAND * rig.torso**2
+    tip = None if shows_hand or (own.bare.any() and max(sleeve.hem) < WRIST) else limb.tip()
     return LiftedLimb(arm, limb, in_place(profile, own), Part.UPPER, tip, fade, in_front | (skin & ~mine))
