@@ -59,7 +59,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         annotator, image_encoder: find a photo's parts and keypoints.
         scheduler: any diffusers scheduler made from this one's config.
         default_steps, default_guidance_scale, default_pose_guidance_scale: what suits these weights.
-        retouch: use ready-made hands, heads and strands of hair where no photo shows them, in the networks' place.
+        retouch: paint limbs, and heads and hair that no photo shows, from the photo and ready-made parts instead.
     """
 
     model_cpu_offload_seq = "image_encoder->annotator->bsdb->pose_encoder->unet"
@@ -213,7 +213,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         requests = batched(image, pose, parts)
         if len(views) and len({identity(photo) for photo, _, _ in requests}) > 1:
             raise InputError("views belong to one photo, but there are several")
-        stage = self._stage(width, height, backdrop)
+        stage = self._stage(width, height, backdrop, is_composed=output_type != "latent")
         noise = self._noise(len(requests) * num_images_per_prompt, generator, latents, stage.device)
 
         takes: list[tuple[Subject, Shot]] = []
@@ -304,7 +304,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         annotate = partial(self._run_annotator, device or self._execution_device)
         return Reader(annotate, (width, height), config.person_threshold, self.pose_detector)
 
-    def _stage(self, width: int | None, height: int | None, backdrop: str) -> Stage:
+    def _stage(self, width: int | None, height: int | None, backdrop: str, *, is_composed: bool = True) -> Stage:
         device = self._execution_device  # diffusers walks every layer to find it, so ask once
         return Stage(
             self._reader(device),
@@ -314,7 +314,7 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             width=width,
             height=height,
             backdrop=backdrop,
-            retouch=self.config.retouch,
+            retouch=self.config.retouch and is_composed,  # it leaves limbs out of the networks' picture
         )
 
     def _noise(self, count: int, generator: Generators, latents: Tensor | None, device: torch.device) -> Tensor:

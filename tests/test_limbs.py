@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
 
-from drdm_pipeline import Blend, Colour, Joint, Part, Person, Pose
+from drdm_pipeline import Blend, Colour, DRDMPipeline, Joint, Part, Person, Pose
 from drdm_pipeline.conditioning.armless import patch_over
 from drdm_pipeline.conditioning.cutting import Figure
 from drdm_pipeline.conditioning.own_limbs import OwnLimbs
@@ -193,3 +194,12 @@ def test_a_belt_that_is_taken_for_skin_goes_with_the_old_top(draw, friend, me):
     belt = zones.chest & (np.abs(zones.depth - 0.6) < 0.05)
     wearer = replace(painted(friend, belt, SLEEVE), parsing=np.where(belt, Part.ARMS, friend.parsing))
     assert not near_colour(draw(wearer, None, {"upper": me}), SLEEVE)[zones.core].any()
+
+
+def test_the_networks_own_picture_has_all_its_limbs(bundled, me):
+    unretouched = DRDMPipeline(**bundled.components, default_steps=bundled.config.default_steps)
+    first, second = (
+        pipe(me, "cheering", generator=torch.Generator().manual_seed(0), output_type="latent").images
+        for pipe in (bundled, unretouched)
+    )
+    assert torch.equal(first, second)

@@ -90,7 +90,8 @@ class _AblatedPipeline(DRDMPipeline):
 class AblatedSystem(PipelineSystem):
     @cached_property
     def pipe(self) -> DRDMPipeline:
-        pipe = _AblatedPipeline(**self.model.pipe.components, retouch=self.model.pipe.config.retouch)
+        # Retouching would put the photo's pixels back, and keep limbs from the networks.
+        pipe = _AblatedPipeline(**self.model.pipe.components, retouch=False)
         pipe.ablation = ABLATIONS[self.name]
         pipe.set_progress_bar_config(disable=True)
         return pipe
