@@ -11,6 +11,7 @@ from ..conditioning.source import Source
 from ..conditioning.views import parsing_in, person_box
 from ..people.framing import Box, Window
 from ..people.masks import pixel_centres, softened, spread
+from ..people.person import Person
 from ..people.resampling import crop, read_at, reproject, reproject_labels
 from .layers import mixed, silhouette
 
@@ -20,10 +21,10 @@ MARGIN = 4  # window pixels round the person
 
 
 class CloseUp:
-    """`refinement` is the number of the result's pixels to one of the networks'."""
+    """`refinement` is the number of the result's pixels to one of the networks'; `cropped` reads a person's photo."""
 
-    def __init__(self, source: Source, refinement: float) -> None:
-        self._source = source
+    def __init__(self, source: Source, refinement: float, cropped: Callable[[Person, Window], np.ndarray]) -> None:
+        self._source, self._cropped = source, cropped
         scale = source.window.scale / min(refinement, MOST_REFINEMENT)
         scale = scale if scale > UNFILTERED else 1
         box = person_box(source.person).grown(MARGIN * source.window.scale).clipped(source.person.image.size)
@@ -34,11 +35,12 @@ class CloseUp:
 
     @cached_property
     def pixels(self) -> np.ndarray:
-        pixels = crop(self._source.person.image, self._window)
+        pixels = self._cropped(self._source.person, self._window)
         if (patch := self._source.patch) and self._patched:
             (area, region), window = self._patched, self._source.window
             cloth = self.read(pixels, pixel_centres(patch.hidden.shape) + patch.detours, window, area)
             opacity = reproject((2 * softened(patch.hidden, 0.7)).clip(0, 1), window, area)
+            pixels = pixels.copy()
             pixels[region] = mixed(pixels[region], cloth, opacity)
         return pixels
 
@@ -69,4 +71,5 @@ CloseUps = Callable[[Source], CloseUp]
 
 def close_ups_for(window: Window, canvas: Window) -> CloseUps:
     """Each source's, made once, for a shot's `window` that is painted on `canvas`."""
-    return cache(partial(CloseUp, refinement=window.scale / canvas.scale))
+    cropped = cache(lambda person, place: crop(person.image, place))  # one photo serves with its arms and without
+    return cache(partial(CloseUp, refinement=window.scale / canvas.scale, cropped=cropped))

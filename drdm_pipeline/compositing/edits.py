@@ -12,6 +12,7 @@ from ..people.framing import Window
 from ..people.masks import grown, is_any, softened
 from ..people.parts import Part
 from ..people.resampling import crop, reproject_labels
+from .close_ups import CloseUps
 from .layers import Painted, mixed, outline
 from .limbs import add_limbs
 
@@ -46,7 +47,7 @@ def _edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tuple[np
     return redrawn, own_body + (body - own_body) * redrawn
 
 
-def edited(figure: Painted, photo: Image.Image, shot: Shot, plan: Plan, canvas: Window) -> Edit:
+def edited(figure: Painted, photo: Image.Image, shot: Shot, plan: Plan, close_ups: CloseUps, canvas: Window) -> Edit:
     """`figure` is in `canvas`, a window on `photo`."""
     redrawn, body = _edges(shot, plan, canvas, figure.body)
     if not (plan.retouching and plan.retouching.limbs):
@@ -54,7 +55,7 @@ def edited(figure: Painted, photo: Image.Image, shot: Shot, plan: Plan, canvas: 
     # Limbs lie over what stays of the photo too.
     pixels = mixed(crop(photo, canvas), figure.pixels, np.maximum(redrawn, body == 0))
     whole = Painted(pixels.copy(), body.copy(), 1 + (figure.copied - 1) * redrawn)
-    add_limbs(whole, plan.retouching, plan.layout, shot.window, canvas)
+    add_limbs(whole, plan.retouching, plan.layout, close_ups, shot.window, canvas)
     recoloured = cv2.cvtColor(cv2.compare(pixels, whole.pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY) > 0
     touched = (recoloured & (body > 0)) | (whole.body != body)
     figure = whole._replace(body=np.where(touched, whole.body, figure.body))

@@ -9,7 +9,7 @@ from ..people.framing import Window
 from ..people.masks import softened
 from ..people.parts import Part
 from ..people.resampling import reproject
-from .close_ups import close_ups_for
+from .close_ups import CloseUps
 from .cloth import with_cloth_kept
 from .cutouts import laid_out
 from .detail import with_detail
@@ -19,11 +19,10 @@ from .limbs import add_limbs
 from .strands import add_strands
 
 
-def painted(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> Painted:
+def painted(drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: CloseUps, canvas: Window) -> Painted:
     """`drawn` is uint8 [height, width, 3] in the shot's window. Limbs are left to `edited` if the pose is kept."""
     window, outfit, wearer = shot.window, shot.outfit, shot.outfit.sources[0]
     drawn = with_soft_borders(with_cloth_kept(drawn, shot, plan.layout), plan.layout)
-    close_ups = close_ups_for(window, canvas)
     pixels, copied = with_detail(reproject(drawn, window, canvas, cv2.INTER_CUBIC), shot, plan, close_ups, canvas)
     body = silhouette(plan.layout != Part.BACKGROUND, window, canvas)
     if plan.cutouts is not None and (plan.cutouts.pieces != NOBODY).any():
@@ -36,5 +35,5 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, canvas: Window) -> Painte
         if added.head:
             add_head(figure, added.head, plan.layout, window, canvas)
         add_strands(figure, plan.layout, added.torso, outfit.giver_of(Part.HAIR), window, canvas)
-        add_limbs(figure, added, plan.layout, window, canvas)
+        add_limbs(figure, added, plan.layout, close_ups, window, canvas)
     return figure

@@ -13,7 +13,7 @@ from ..people.masks import grown, ramp, shrunk, softened, spread
 from ..people.parts import Part
 from ..people.resampling import reproject
 from ..people.rig import ARMS
-from .close_ups import CloseUps, close_ups_for
+from .close_ups import CloseUps
 from .layers import Painted, lit, outline
 from .strips import strip_of
 from .tips import add_hand, tip_picture
@@ -67,9 +67,11 @@ def _smooth_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Win
     body += (smooth - body) * weight
 
 
-def add_limbs(figure: Painted, added: Retouching, layout: np.ndarray, window: Window, canvas: Window) -> None:
+def add_limbs(
+    figure: Painted, added: Retouching, layout: np.ndarray, close_ups: CloseUps, window: Window, canvas: Window
+) -> None:
     """Paint on `figure`, which is in `canvas`."""
-    close_ups, trunk = close_ups_for(window, canvas), figure.body.copy()
+    trunk = figure.body.copy()
     for lifted in added.limbs:
         if not (found := canvas.section_at(window.to_picture(limb_box(lifted)))):
             continue

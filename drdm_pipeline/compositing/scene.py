@@ -19,6 +19,7 @@ from ..people.person import Person
 from ..people.resampling import reproject, reproject_labels
 from .backdrop import CLEARANCE, MASK_PIXELS, Backdrop
 from .bags import PlacedBag, placed_bag
+from .close_ups import close_ups_for
 from .cutouts import unmoved
 from .edits import edited
 from .figure import painted
@@ -52,11 +53,12 @@ class Scene:
         """Put `drawn`, uint8 [height, width, 3] in the shot's window, into the scene."""
         size, window, plan = self.backdrop.image.size, shot.window, shot.plan
         canvas = Window.over(self._extent(shot).clipped(size), CANVAS_PIXELS)
+        close_ups = close_ups_for(window, canvas)
         if plan is None:
             pixels, body = reproject(drawn, window, canvas, cv2.INTER_CUBIC), self._whole_window(window, canvas)
             copied = np.zeros_like(body)
         else:
-            pixels, body, copied = painted(drawn, shot, plan, canvas)
+            pixels, body, copied = painted(drawn, shot, plan, close_ups, canvas)
 
         bags = [placed_bag(bag, self.frame, shot) for bag in self.bags]
         moved_bags = [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
@@ -68,7 +70,7 @@ class Scene:
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
         else:
             figure = Painted(pixels, body, copied)
-            (pixels, drawn_body, copied), redrawn, body = edited(figure, self.photo, shot, plan, canvas)
+            (pixels, drawn_body, copied), redrawn, body = edited(figure, self.photo, shot, plan, close_ups, canvas)
             image = self.photo.copy()
             if self._keeps_backdrop:
                 pixels, copied = mixed(self.backdrop.through(canvas), pixels, drawn_body), copied * drawn_body
