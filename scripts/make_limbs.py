@@ -34,7 +34,8 @@ def straightened(vertices: Tensor, joints: Tensor) -> Tensor:
         outward = torch.tensor([1.0, 0, 0])
         across = unit(outward - heading * (outward @ heading))
         local.append((vertices - middle) @ torch.stack([across, heading, torch.linalg.cross(heading, across)]).T)
-    return torch.lerp(*local, ((local[0] + local[1])[:, 1:2] / 4 / JOINT_BLEND + 0.5).clamp(0, 1))
+    upper, lower = local
+    return torch.lerp(upper, lower, ((upper + lower)[:, 1:2] / 4 / JOINT_BLEND + 0.5).clamp(0, 1))
 
 
 def picture(
