@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..people.masks import grown, is_any, pieces, spread
+from ..people.masks import grown, is_any, joined_to, pieces, spread
 from ..people.parts import Part
 
 SMALLEST_FACE = 0.15  # of the largest face's area; a smaller patch of skin is not another person
@@ -17,8 +17,7 @@ def _is_face(skin: np.ndarray, hair: np.ndarray) -> bool:
     """A face lies under hair and, for its size, near the top of that hair; an ear or a bare shoulder does not."""
     columns = np.flatnonzero(skin.any(0))
     crowned = grown(hair, 1)[np.maximum(skin.argmax(0)[columns] - 2, 0), columns].mean()
-    numbers, _ = pieces(hair)
-    own_hair = hair & np.isin(numbers, numbers[grown(skin, 1.5)])
+    own_hair = joined_to(hair, grown(skin, 1.5))
     drop = skin.any(1).argmax() - own_hair.any(1).argmax()
     return bool(crowned > CROWNED and drop < TALLEST_HAIR * np.sqrt(skin.sum()))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..people.anatomy import from_behind
 from ..people.joints import LIMB_BONES
-from ..people.masks import distance_to, grown, is_any, pieces, shrunk, specks, spread
+from ..people.masks import distance_to, grown, is_any, joined_to, shrunk, specks, spread
 from ..people.parts import GARMENTS, SKIN, Part
 from ..people.zones import COLLAR, HIP_LINE, SEAT, WAIST, BodyZones
 from .cover import closed
@@ -88,7 +88,6 @@ def with_part(layout: np.ndarray, donor: np.ndarray, part: Part, zones: BodyZone
     result = spread(result, ~stray)
     # A hand that was in a pocket stays there: the donor's would be a patch of skin on the body.
     new_skin = (result == Part.ARMS) & (layout != Part.ARMS) & zones.trunk
-    arm_pieces, _ = pieces((result == Part.ARMS) & ~(new_skin & zones.hands))
-    joined = np.isin(arm_pieces, arm_pieces[~zones.trunk]) & (arm_pieces > 0)
+    joined = joined_to((result == Part.ARMS) & ~(new_skin & zones.hands), ~zones.trunk)
     result = np.where(new_skin & ~joined, spread(result, is_any(result, GARMENTS)), result)
     return closed(result, ~is_any(layout, (*SKIN, Part.BACKGROUND)), zones)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..people.joints import ARM_CHAINS
-from ..people.masks import distance_to, grown, is_any, pieces, shrunk, softened
+from ..people.masks import distance_to, grown, is_any, joined_to, shrunk, softened
 from ..people.parts import GARMENTS, Part
 from ..people.zones import BodyZones
 from .colours import colour_bins, histogram
@@ -24,8 +24,7 @@ def _grown_by_colour(
         return np.zeros_like(own)
     as_own, as_cloth = (histogram(places[mask], BINS) + RARE for mask in (shrunk(own, 1), cloth & ~near))
     ends = near & (softened((as_own > odds * as_cloth)[places] & (cloth | own), 1.0) > 0.5)
-    numbers, _ = pieces(ends | own)
-    return ends & np.isin(numbers, numbers[own])
+    return ends & joined_to(ends | own, own)
 
 
 def with_loose_ends(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..people.masks import bridged, distance_to, grown, hull, is_any, opened, pieces
+from ..people.masks import bridged, distance_to, grown, hull, is_any, joined_to, opened
 from ..people.parts import Part
 from ..people.resampling import read_at, whole
 from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
@@ -75,9 +75,7 @@ def _scraps(owners: np.ndarray, slip: np.ndarray, old_torso: float, target: Rig)
     body = is_any(owners, (*LEGS, Piece.TRUNK, Piece.HEAD))
     centre = target.zones.core | target.zones.legs(0.12)
     solid = opened(body, SCRAP_RADIUS * target.torso) | centre | target.zones.yoke
-    numbers, _ = pieces(body & solid)
-    attached = np.isin(numbers, numbers[body & centre])
-    return body & ~attached & grown(gone, SCRAP_REACH * target.torso)
+    return body & ~joined_to(body & solid, centre) & grown(gone, SCRAP_REACH * target.torso)
 
 
 def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims: np.ndarray, target: Rig) -> Sight:

@@ -1,6 +1,6 @@
 """Shapes on label maps and boolean masks, all [height, width]."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -108,6 +108,17 @@ def pieces(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     areas = statistics[:, cv2.CC_STAT_AREA]
     areas[0] = 0
     return numbers, areas
+
+
+def each_piece(mask: np.ndarray) -> Iterator[np.ndarray]:
+    numbers, areas = pieces(mask)
+    return (numbers == number for number in range(1, len(areas)))
+
+
+def joined_to(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The pieces of `mask` that hold any of the `seeds`."""
+    numbers, areas = pieces(mask)
+    return mask & (np.bincount(numbers[seeds], minlength=len(areas)) > 0)[numbers]
 
 
 def largest_piece(mask: np.ndarray) -> np.ndarray:

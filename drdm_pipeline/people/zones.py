@@ -55,6 +55,13 @@ class BodyZones:
         return (columns - self.neck[0]) * run + (rows[:, None] - self.neck[1]) * rise
 
     @cached_property
+    def across(self) -> np.ndarray:
+        """How far to the picture's right of the spine each pixel lies, if that is upright."""
+        run, rise = direction(self.hips - self.neck) / self.torso
+        columns, rows = (np.arange(count, dtype=np.float32) + 0.5 for count in self.size)
+        return (columns - self.neck[0]) * rise - (rows[:, None] - self.neck[1]) * run
+
+    @cached_property
     def core(self) -> np.ndarray:
         """Inside the trunk of even the slimmest body."""
         inset = self._trunk_corners(inset=0.2)
@@ -81,6 +88,18 @@ class BodyZones:
         nape = self.neck - direction(self.hips - self.neck) * 0.13 * self.torso
         right, left = self.points[list(SHOULDERS)]
         return self.strokes(0.04, [right, nape, left, self.hips], filled=True)
+
+    @cached_property
+    def shoulders(self) -> np.ndarray:
+        """The yoke with the flesh and cloth that are usual on it."""
+        nape = self.neck - direction(self.hips - self.neck) * 0.08 * self.torso
+        right, left = self.points[list(SHOULDERS)]
+        return self.strokes(0.08, [right, nape, left, self.hips], filled=True)
+
+    @cached_property
+    def neckline(self) -> np.ndarray:
+        """The neck, down to where a round collar lies."""
+        return self.strokes(0.135, [self.neck + 0.3 * (head_centre(self.pose) - self.neck), head_centre(self.pose)])
 
     @cached_property
     def _straps(self) -> np.ndarray:
@@ -120,6 +139,12 @@ class BodyZones:
     @cached_property
     def throat(self) -> np.ndarray:
         return self.strokes(0.1, [self.neck, head_centre(self.pose)])
+
+    @cached_property
+    def eyes(self) -> np.ndarray:
+        """Those that are seen, and what lies between them."""
+        seen = [self.points[eye] for eye in (Joint.RIGHT_EYE, Joint.LEFT_EYE) if self.pose.seen[eye]]
+        return self.strokes(0.04, *([[seen[0], seen[-1]]] if seen else []))
 
     @cached_property
     def head(self) -> np.ndarray:
