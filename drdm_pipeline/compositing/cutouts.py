@@ -11,7 +11,7 @@ from ..conditioning.shot import Shot
 from ..conditioning.sightlines import of_piece
 from ..conditioning.views import parsing_in
 from ..people.framing import Window
-from ..people.masks import grown, pixel_centres, ramp, softened, spread
+from ..people.masks import grown, is_any, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
 from ..people.resampling import reproject, reproject_labels
 from ..people.rig import largest_step
@@ -34,7 +34,17 @@ def as_pairs(points: np.ndarray) -> np.ndarray:
     return np.dstack([points.real, points.imag])
 
 
-def laid_out(cutouts: Cutouts, layout: np.ndarray, close_up: CloseUp, window: Window, canvas: Window) -> Laid:
+def _without(close_up: CloseUp, changed: list[Part]) -> np.ndarray:
+    """Its pixels, with the other parts going on over the `changed` ones: a piece's edge reaches a little into them."""
+    if not changed:
+        return close_up.pixels
+    old = grown(is_any(close_up.parsing, changed), 1)
+    return np.where(old[..., None], spread(close_up.pixels, (close_up.parsing > 0) & ~old), close_up.pixels)
+
+
+def laid_out(
+    cutouts: Cutouts, layout: np.ndarray, changed: list[Part], close_up: CloseUp, window: Window, canvas: Window
+) -> Laid:
     body = layout != Part.BACKGROUND
     pieces = spread(cutouts.pieces, body)
     points = of_piece(cutouts.points, spread(pieces, pieces != NOBODY))
@@ -44,7 +54,7 @@ def laid_out(cutouts: Cutouts, layout: np.ndarray, close_up: CloseUp, window: Wi
     opacity = reproject(ramp(softened(copied, 0.7), SEAM) * (grown(body, RIM) & ~cutouts.crowded), window, canvas)
 
     matte = cv2.convertScaleAbs(ramp(softened(close_up.parsing > 0, 0.9), MATTE), alpha=255)
-    laid = close_up.read(cv2.merge([close_up.pixels, matte]), as_pairs(points), window, canvas)
+    laid = close_up.read(cv2.merge([_without(close_up, changed), matte]), as_pairs(points), window, canvas)
     return Laid(cv2.cvtColor(laid, cv2.COLOR_RGBA2RGB), opacity, laid[..., 3] / np.float32(255))
 
 

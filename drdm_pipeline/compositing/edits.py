@@ -14,7 +14,7 @@ from ..people.parts import Part
 from ..people.resampling import crop, reproject_labels
 from .close_ups import CloseUps
 from .layers import Painted, mixed, outline
-from .limbs import add_limbs
+from .retouches import add_retouches
 
 BARE_LIMBS = (Part.ARMS, Part.LEGS)
 
@@ -27,15 +27,19 @@ class Edit(NamedTuple):
     body: np.ndarray  # the opacity of all the person, new and old
 
 
-def _edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _edges(
+    shot: Shot, plan: Plan, canvas: Window, parsing: np.ndarray, body: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The opacity of the edit and of the body, true to the photo's own parsing.
 
     All of an old part goes, and a part that is kept is touched only where a new one covers it.
     """
-    wearer, changed = shot.outfit.sources[0], shot.outfit.changed_parts
-    parsing = parsing_in(wearer.person, canvas.seen_from(shot.window).seen_through(wearer.window))
+    changed = shot.outfit.changed_parts
     old, kept = is_any(parsing, changed), ~is_any(parsing, (Part.BACKGROUND, *changed))
-    if plan.retouching and plan.retouching.limbs:  # skin that a lifted limb covers must not show beside it
+    if (guessed := shot.outfit.sources[0].guessed) is not None:  # the photo has hair there
+        old |= reproject_labels(guessed, shot.window, canvas)
+        kept &= ~old
+    if plan.retouching:  # skin that a lifted limb covers must not show beside it
         before = plan.retouching.outfit.sources[0].parsing
         covered = grown(is_any(before, BARE_LIMBS) & (plan.layout != before), 1) & (plan.layout != before)
         old |= is_any(parsing, BARE_LIMBS) & reproject_labels(covered, shot.window, canvas)
@@ -49,13 +53,15 @@ def _edges(shot: Shot, plan: Plan, canvas: Window, body: np.ndarray) -> tuple[np
 
 def edited(figure: Painted, photo: Image.Image, shot: Shot, plan: Plan, close_ups: CloseUps, canvas: Window) -> Edit:
     """`figure` is in `canvas`, a window on `photo`."""
-    redrawn, body = _edges(shot, plan, canvas, figure.body)
-    if not (plan.retouching and plan.retouching.limbs):
+    wearer = shot.outfit.sources[0]
+    parsing = parsing_in(wearer.person, canvas.seen_from(shot.window).seen_through(wearer.window))
+    redrawn, body = _edges(shot, plan, canvas, parsing, figure.body)
+    if not plan.retouching:
         return Edit(figure, redrawn, body)
     # Limbs lie over what stays of the photo too.
     pixels = mixed(crop(photo, canvas), figure.pixels, np.maximum(redrawn, body == 0))
     whole = Painted(pixels.copy(), body.copy(), 1 + (figure.copied - 1) * redrawn)
-    add_limbs(whole, plan.retouching, plan.layout, close_ups, shot.window, canvas)
+    add_retouches(whole, plan.retouching, plan.layout, close_ups, shot.window, canvas, parsing)
     recoloured = cv2.cvtColor(cv2.compare(pixels, whole.pixels, cv2.CMP_NE), cv2.COLOR_RGB2GRAY) > 0
     touched = (recoloured & (body > 0)) | (whole.body != body)
     figure = whole._replace(body=np.where(touched, whole.body, figure.body))

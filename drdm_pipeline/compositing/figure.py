@@ -15,7 +15,7 @@ from .cutouts import laid_out
 from .detail import with_detail
 from .heads import add_head
 from .layers import Painted, mixed, silhouette, with_soft_borders
-from .limbs import add_limbs
+from .retouches import add_retouches
 from .strands import add_strands
 
 
@@ -26,7 +26,7 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: CloseUps, canv
     pixels, copied = with_detail(reproject(drawn, window, canvas, cv2.INTER_CUBIC), shot, plan, close_ups, canvas)
     body = silhouette(plan.layout != Part.BACKGROUND, window, canvas)
     if plan.cutouts is not None and (plan.cutouts.pieces != NOBODY).any():
-        laid = laid_out(plan.cutouts, plan.layout, close_ups(wearer), window, canvas)
+        laid = laid_out(plan.cutouts, plan.layout, outfit.changed_parts, close_ups(wearer), window, canvas)
         is_seen = reproject(softened(~(plan.cutouts.patched | wearer.is_other_side), 0.5), window, canvas)
         pixels = mixed(pixels, laid.pixels, laid.opacity)
         body, copied = body + (laid.body - body) * laid.opacity, np.maximum(copied, laid.opacity * is_seen)
@@ -35,5 +35,5 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: CloseUps, canv
         if added.head:
             add_head(figure, added.head, plan.layout, window, canvas)
         add_strands(figure, plan.layout, added.torso, outfit.giver_of(Part.HAIR), window, canvas)
-        add_limbs(figure, added, plan.layout, close_ups, window, canvas)
+        add_retouches(figure, added, plan.layout, close_ups, window, canvas)
     return figure

@@ -13,6 +13,9 @@ from ..people.resampling import reproject
 RIPPLE, CONTOUR_PADDING = 3.0, 9  # window pixels along an outline
 SUBPIXEL_BITS = 4
 SHADE_POWERS = (0.75, 1.0, 1.1)  # skin reddens in shadow
+SHADOW, SHADOW_BLUR, SHADOW_DROP = 0.38, 0.025, 0.018  # its strength; and torsos
+SHADOW_REACH = 2 * SHADOW_BLUR + SHADOW_DROP
+COARSE = 3  # pixels between the points at which smooth maps are worked out
 
 
 def mixed(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
@@ -29,6 +32,13 @@ def shaded(skin: np.ndarray, light: np.ndarray) -> np.ndarray:
     """The colour `skin`, in levels, under [height, width] of `light`, as uint8."""
     table = (skin * np.linspace(0, 2, 256)[:, None] ** SHADE_POWERS).clip(0, 255).astype(np.uint8)
     return cv2.applyColorMap(cv2.convertScaleAbs(light, alpha=127.5), table[:, None])
+
+
+def shadow_of(opacity: np.ndarray, sharpness: float) -> np.ndarray:
+    """The light on what lies behind something of this `opacity`. `sharpness` is in pixels to a torso."""
+    blurred = softened(opacity[::COARSE, ::COARSE], SHADOW_BLUR * sharpness / COARSE)
+    dropped = np.array([[COARSE, 0, 0], [0, COARSE, SHADOW_DROP * sharpness]], np.float32)
+    return 1 - SHADOW * cv2.warpAffine(blurred, dropped, opacity.shape[::-1])
 
 
 class Painted(NamedTuple):

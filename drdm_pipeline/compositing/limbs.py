@@ -1,12 +1,12 @@
 """Painting arms and legs as layers of their own: the photo's cloth, skin and hand or shoe, bent to the pose."""
 
-import cv2
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..conditioning.lifting import LiftedLimb
 from ..conditioning.measuring import kind_of
 from ..conditioning.outfit import Outfit
-from ..conditioning.retouching import Retouching
 from ..people.framing import Box, Window
 from ..people.limbs import Limb
 from ..people.masks import grown, ramp, shrunk, softened, spread
@@ -14,27 +14,18 @@ from ..people.parts import Part
 from ..people.resampling import reproject
 from ..people.rig import ARMS
 from .close_ups import CloseUps
-from .layers import Painted, lit, outline
+from .layers import COARSE, SHADOW_REACH, Painted, lit, outline, shadow_of
 from .strips import strip_of
-from .tips import add_hand, tip_picture
+from .tips import tip_picture
 
-SHADOW, SHADOW_BLUR, SHADOW_DROP = 0.38, 0.025, 0.018  # its strength; and torsos
 # `along`: past its join, where a limb casts a full shadow; and before it, where it shows off the body too.
 CLEAR_OF_BODY, LEAD_IN = 0.4, (0.3, 0.1)
 SHOULDER, SHOULDER_RADIUS, SHOULDER_BLUR = (0.12, 0.06), 0.17, 0.045  # a place on the arm; and torsos
-COARSE = 3  # pixels between the points at which smooth maps are worked out
 
 
 def limb_box(lifted: LiftedLimb) -> Box:
-    box = lifted.limb.box(lifted.profile.half_width + 2 * SHADOW_BLUR + SHADOW_DROP)
+    box = lifted.limb.box(lifted.profile.half_width + SHADOW_REACH)
     return box.union(lifted.tip.box) if lifted.tip else box
-
-
-def _shadow(opacity: np.ndarray, sharpness: float) -> np.ndarray:
-    """The light on what lies behind something of this `opacity`."""
-    blurred = softened(opacity[::COARSE, ::COARSE], SHADOW_BLUR * sharpness / COARSE)
-    dropped = np.array([[COARSE, 0, 0], [0, COARSE, SHADOW_DROP * sharpness]], np.float32)
-    return 1 - SHADOW * cv2.warpAffine(blurred, dropped, opacity.shape[::-1])
 
 
 def _bent(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, place: Window) -> tuple[Painted, np.ndarray]:
@@ -68,22 +59,29 @@ def _smooth_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Win
 
 
 def add_limbs(
-    figure: Painted, added: Retouching, layout: np.ndarray, close_ups: CloseUps, window: Window, canvas: Window
+    figure: Painted,
+    limbs: Iterable[LiftedLimb],
+    outfit: Outfit,
+    worn: np.ndarray,
+    layout: np.ndarray,
+    close_ups: CloseUps,
+    window: Window,
+    canvas: Window,
 ) -> None:
-    """Paint on `figure`, which is in `canvas`."""
+    """Paint on `figure`, which is in `canvas`, like the opacity of the overlays that are `worn`."""
     trunk = figure.body.copy()
-    for lifted in added.limbs:
+    for lifted in limbs:
         if not (found := canvas.section_at(window.to_picture(limb_box(lifted)))):
             continue
         (area, region), (start, joined) = found, lifted.fade
         place = area.seen_from(window)
-        limb, along = _bent(lifted, added.outfit, close_ups, place)
+        limb, along = _bent(lifted, outfit, close_ups, place)
         behind = trunk[region] * np.maximum(ramp(along, (joined, start)), outline(lifted.in_front, window, area))
+        if lifted.armhole:
+            behind = np.maximum(behind, worn[region] * ramp(along, (lifted.armhole + 0.1, lifted.armhole - 0.1)))
         casting = limb.body * (1 - behind) * ramp(along, (joined, joined + CLEAR_OF_BODY))
-        figure.pixels[region] = lit(figure.pixels[region], _shadow(casting, lifted.limb.torso / place.scale))
+        figure.pixels[region] = lit(figure.pixels[region], shadow_of(casting, lifted.limb.torso / place.scale))
         opacity = limb.body * np.maximum(ramp(along, (start - LEAD_IN[0], start - LEAD_IN[1])), trunk[region])
         figure.lay_over(region, limb.pixels, opacity, limb.copied, behind=behind)
         if lifted.piece in ARMS:
             _smooth_shoulder(figure, lifted.limb, layout, window, canvas)
-    for hand in added.hands:
-        add_hand(figure, hand, added.outfit.giver_of(Part.ARMS).colour_of(Part.ARMS), layout, window, canvas)

@@ -24,7 +24,7 @@ from .cutouts import unmoved
 from .edits import edited
 from .figure import painted
 from .layers import Painted, full_size_mask, mixed, paste, union
-from .limbs import limb_box
+from .retouches import boxes_of
 
 CANVAS_PIXELS = 2_500_000  # the person is drawn at up to this many pixels, then enlarged
 FEATHER = 6.0  # window pixels over which a whole window fades into the photo
@@ -132,8 +132,7 @@ class Scene:
         touched = shot.plan.redrawn if self._keeps_backdrop else shot.plan.layout != Part.BACKGROUND
         if not touched.any():
             return shot.window.box
-        added = shot.plan.retouching
-        boxes = [*(hand.box for hand in added.hands), *map(limb_box, added.limbs)] if added else []
+        boxes = boxes_of(shot.plan.retouching) if shot.plan.retouching else []
         return shot.window.to_picture(reduce(Box.union, boxes, Box.of_mask(touched).grown(3)))
 
     def _whole_window(self, window: Window, canvas: Window) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..conditioning.outfit import Outfit
 from ..conditioning.skin import stock_limb
 from ..conditioning.source import Source
 from ..people.limbs import STATIONS, at_stations, evened
-from ..people.masks import ramp, smooth_fill, softened
+from ..people.masks import distance_to, ramp, smooth_fill, softened
 from ..people.parts import GARMENTS, SKIN, Part
 from ..people.rig import LEGS, Piece
 from .close_ups import CloseUp, CloseUps
@@ -25,6 +25,7 @@ INSET, SKIN_BLEND, CLOTH_BLEND = 0.012, 0.03, 0.006
 SURE, LEAST_SEEN = 0.9, 0.01  # how far a pixel must be a copy to count as seen; and a share of the strip
 ROUNDING_OUT = (0.2, 0.5)  # `along`; above this a limb merges with the trunk, and has no shaded edge
 COARSE, WEAVE_BLUR = (40, 120), 4.0  # the size at which cloth's colour is worked out, and a sigma there
+TINT_BLUR, TINT_REACH, MOST_TINT = 2.0, 18.0, 45.0  # at that size; and levels
 FOLDS, SHEEN = 0.07, 25.0  # their depth; and levels, since light shows on even black cloth
 
 
@@ -86,17 +87,31 @@ def cloth_of(
     return mixed(_made_up(pixels, copied > SURE, places), pixels, copied), copied * (not source.is_other_side)
 
 
+def _meeting(skin: np.ndarray, pixels: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Ready-made `skin`, tinted near the `known` `pixels` to meet them without a seam."""
+    small, own, seen = (
+        cv2.resize(each, COARSE, interpolation=cv2.INTER_NEAREST) for each in (skin, pixels, known.view(np.uint8))
+    )
+    if seen.mean() < LEAST_SEEN:
+        return skin
+    tint = softened(smooth_fill(own - small.astype(np.float32), seen > 0), TINT_BLUR).clip(-MOST_TINT, MOST_TINT)
+    tint *= np.exp(-distance_to(seen > 0) / TINT_REACH)[..., None]
+    return cv2.add(skin, cv2.resize(tint, known.shape[::-1]), dtype=cv2.CV_8U)
+
+
 def skin_of(outfit: Outfit, piece: Piece, close_ups: CloseUps, places: Places) -> tuple[np.ndarray, np.ndarray]:
     """With the shaft of any boot. What is made up is the ready-made limb, in the same colour."""
     kind = kind_of(piece)
     source = outfit.giver_of(kind.skin)
-    pixels, copied = _from_photo(close_ups(source), source.limbs.clearer(piece), kind.skin, places)
+    measure = source.limbs.clearer(piece)
+    measure = measure.clear_of_hem if outfit.cuts.keys() & GARMENTS else measure
+    pixels, copied = _from_photo(close_ups(source), measure, kind.skin, places)
     seen = copied[::3, ::3] > SURE
     colour = np.median(pixels[::3, ::3][seen], 0) if seen.mean() > 9 * LEAST_SEEN else source.colour_of(kind.skin)
     if piece in LEGS and not (source.shows(Part.LEGS) or outfit.cuts):  # a sock, since the photo shows no skin there
         colour = source.colour_of(Part.SHOES)
     light = 1 + (places.read(stock_limb(piece).light) - 1) * ramp(places.along, ROUNDING_OUT)
-    pixels = mixed(shaded(colour, light), pixels, copied)
+    pixels = mixed(_meeting(shaded(colour, light), pixels, copied > SURE), pixels, copied)
     copied *= not source.is_other_side
     if piece not in LEGS:
         return pixels, copied

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..people.limbs import at_stations
-from ..people.masks import bridged, grown, is_any, opened, pieces, pixel_centres, shrunk, softened, spread
+from ..people.masks import bridged, grown, is_any, joined_to, opened, pixel_centres, shrunk, softened, spread
 from ..people.parts import GARMENTS, Part
 from ..people.rig import Piece
 from ..people.zones import BodyZones
@@ -57,8 +57,8 @@ def _with_scraps(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> n
     """`hidden` with the cuffs, bangles and bits of sleeve that would stick out of the body."""
     shown = (parsing != Part.BACKGROUND) & ~hidden
     centre, near = zones.core | zones.yoke | zones.legs(0.1), grown(hidden, SCRAP_REACH * zones.torso)
-    numbers, _ = pieces(shown & (opened(shown, SCRAP_RADIUS * zones.torso) | centre | ~near))
-    scraps = shown & near & ~np.isin(numbers, numbers[centre & (numbers > 0)])
+    solid = shown & (opened(shown, SCRAP_RADIUS * zones.torso) | centre | ~near)
+    scraps = shown & near & ~joined_to(solid, centre)
     return (hidden | grown(scraps, 1)) & (parsing != Part.HAIR) & ~((parsing == Part.FACE) & zones.head)
 
 
@@ -97,4 +97,6 @@ def patch_over(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> Pat
     body = np.where(changed, _outline(hidden, parsing, zones), shown)
     bare_shoulder = grown((parsing == Part.ARMS) & (zones.depth < ARMPIT) & shown, ROUNDING * zones.torso + 1)
     shown |= bare_shoulder & is_any(parsing, (Part.ARMS, Part.BACKGROUND))  # no cloth goes round it
-    return Patch(np.where(shown, parsing, parts * known.any()) * body, changed, changed & ~shown, detours)
+    # The cloth's old edge is half backdrop, and would show as a line.
+    replaced = changed & (~shown | grown(changed & ~shown, 1) & is_any(parsing, BODY))
+    return Patch(np.where(shown, parsing, parts * known.any()) * body, changed, replaced, detours)

@@ -12,6 +12,7 @@ from ..people.rig import ARMS, Piece, Puppet, Rig, unit
 from .armless import patch_over
 from .cutting import cut
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb
+from .measuring import WRIST
 from .outfit import Outfit
 from .profiles import in_place, meeting, profile_of
 
@@ -22,7 +23,8 @@ LEAST_CLARITY = 0.45  # of an arm that is dressed where it is
 LEAST_HAND = 0.005  # square torsos
 # These are `along`.
 SOFT_JOIN, CRISP_JOIN, DELTOID = (0.0, 0.3), (-0.1, 0.0), (0.25, 0.45)
-ARMHOLE, UPPER_ARM, WRIST = 0.5, 0.9, 1.8
+UNDER_STRAP = (-0.05, 0.15)
+ARMHOLE, UPPER_ARM = 0.5, 0.9
 NEW_ARMHOLE = (-0.14, -0.09, -0.05, 0.0, 0.1), (0.6, 0.42, 0.2, 0.1, 0.07)  # `across`, and how far along it lies there
 TUCKING = 4.0  # for each torso `across`: from behind, an arm slips out of sight round the body at the elbow
 
@@ -66,7 +68,9 @@ def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, 
     return np.where(bare & ((along > ARMHOLE) | (layout != Part.UPPER)), wearer.parsing, layout)
 
 
-def lifted_arm(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keeps_pose: bool) -> LiftedLimb:
+def lifted_arm(
+    layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keeps_pose: bool, is_draped: bool
+) -> LiftedLimb:
     """`layout` lacks that `arm`, or at least its sleeve."""
     wearer, puppet = outfit.sources[0], Puppet(outfit.sources[0].figure.rig, rig)
     limb = moved_limb(puppet, rig, arm)
@@ -81,7 +85,10 @@ def lifted_arm(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keep
 
     (along, across), fade = limb.locate(rig.pixels), SOFT_JOIN
     in_front = (layout == Part.HAIR) & (along < UPPER_ARM)
-    if not sleeve.has_sleeve and (Part.UPPER in outfit.cuts or wearer.is_other_side):  # its armhole is ragged then
+    armhole = ARMHOLE if is_draped and not sleeve.has_sleeve else None
+    if armhole:
+        fade = UNDER_STRAP
+    elif not sleeve.has_sleeve and (Part.UPPER in outfit.cuts or wearer.is_other_side):  # its armhole is ragged then
         in_front |= (along < np.interp(across, *NEW_ARMHOLE)) | (rig.zones.chest & (along < ARMHOLE))
         fade = CRISP_JOIN
     elif not sleeve.has_sleeve:
@@ -89,10 +96,19 @@ def lifted_arm(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keep
     if from_behind(rig.zones.pose):
         in_front |= (along > 1 + TUCKING * across) & (layout != Part.ARMS)
     if not keeps_pose:
-        return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front)
+        return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front, armhole)
 
     own, skin, mine = wearer.limbs[arm], layout == Part.ARMS, wearer.figure.owners == arm
     # A bare forearm may go on into a pocket, but a new cuff would end in nothing.
     shows_hand = (skin & mine & (along > max(WRIST, *sleeve.hem))).sum() > LEAST_HAND * rig.torso**2
     tip = None if shows_hand or (own.bare.any() and max(sleeve.hem) < WRIST) else limb.tip()
-    return LiftedLimb(arm, limb, in_place(profile, own), Part.UPPER, tip, fade, in_front | (skin & ~mine))
+    return LiftedLimb(
+        arm,
+        limb,
+        in_place(profile, own),
+        Part.UPPER,
+        tip,
+        fade,
+        in_front | (skin & ~mine & (along > UPPER_ARM)),
+        armhole,
+    )

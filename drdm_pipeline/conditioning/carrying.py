@@ -8,30 +8,29 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from ..people.anatomy import HAND, torso_length
-from ..people.framing import Box, Window
+from ..people.framing import Window
 from ..people.joints import ARM_CHAINS, Joint
-from ..people.masks import bridged, grown, is_any, opened, pieces, shrunk, smooth_fill, softened, specks, spread
+from ..people.masks import bridged, grown, is_any, opened, pieces, softened, specks, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
+from ..people.rig import unit
 from ..people.zones import BodyZones
 from .dresses import is_skirt
-from .inpainting import inpaint
+from .uncovering import painted_out, paste, surroundings
 from .views import parsing_in, person_box
 
-MASK_PIXELS, PATCH_PIXELS = 60_000, 400_000
-RIM, SURROUNDINGS = 0.05, 0.4
+MASK_PIXELS = 60_000
+RIM = 0.05
 SCRAP_REACH, SCRAP_RADIUS, SCRAP_AREA = 0.25, 0.045, 0.04
 NOTCH = 0.5  # the radius of the bite that a bag may take out of the body's outline
 LEG_RADIUS, TROUSER_RADIUS = 0.1, 0.17
 CLOTHED_LEGS = 0.3  # as a share
 LONGEST_HANDLE, OFF_PLUMB = 0.42, 0.1
 LEAST_AREA = 0.02
-PATCH_SIDE = 0.18
 
 
 class Bag(NamedTuple):
@@ -49,7 +48,7 @@ def anchor(zones: BodyZones, arm: tuple[Joint, Joint, Joint] | None) -> complex:
     if arm is None:
         return complex(*zones.hips)
     elbow, wrist = (complex(*zones.points[joint]) for joint in arm[1:])
-    return wrist + (wrist - elbow) / max(abs(wrist - elbow), 1e-6) * HAND / 2 * zones.torso
+    return wrist + unit(wrist - elbow) * HAND / 2 * zones.torso
 
 
 def _holder(bag: np.ndarray, zones: BodyZones) -> tuple[Joint, Joint, Joint] | None:
@@ -91,18 +90,6 @@ def _parts_behind(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> 
     return np.where(arm, spread(shown, zones.arms() & ~hidden & is_any(shown, (Part.UPPER, Part.ARMS))), shown)
 
 
-def _painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, torso: float) -> np.ndarray:
-    """Each part goes on behind the bag: cloth in patches of itself, and the rest smoothly."""
-    filled = pixels.copy()
-    for part in np.unique(parsing[hidden]):
-        wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
-        if part in GARMENTS:
-            filled[wanted] = inpaint(pixels, wanted, shown, PATCH_SIDE * torso)[wanted]
-        else:
-            filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
-    return filled
-
-
 def without_bags(person: Person) -> tuple[Person, list[Bag]]:
     """A copy of `person` with a guess at what their bags hide, and those bags."""
     if person.bags is None:
@@ -115,11 +102,11 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
     covered = _with_scraps(mask, coarse, zones)
     behind = _parts_behind(coarse, grown(covered, 1), zones)
 
-    image, parsing, bags = person.image.copy(), person.parsing.copy(), []
+    copy, bags = replace(person, image=person.image.copy(), parsing=person.parsing.copy(), bags=None), []
     numbers, areas = pieces(mask)
     for number in np.flatnonzero(areas > LEAST_AREA * zones.torso**2):
         own = numbers == number
-        close = Window.over(window.to_picture(Box.of_mask(own)).grown(SURROUNDINGS * torso).clipped(size), PATCH_PIXELS)
+        close = surroundings(own, window, person, torso)
         bag = reproject_labels(person.bags, whole(size), close) & reproject_labels(grown(own, 2), window, close)
         pixels, labels = crop(person.image, close), parsing_in(person, close)
         near = covered & grown(own, SCRAP_REACH * zones.torso)
@@ -127,11 +114,5 @@ def without_bags(person: Person) -> tuple[Person, list[Bag]]:
         labels = np.where(hidden, reproject_labels(behind, window, close), labels)
         opacity = cv2.convertScaleAbs(softened(bag, 0.7), alpha=255)
         bags.append(Bag(np.dstack([pixels, opacity]), hidden, close, person.pose, _holder(own, zones)))
-
-        area, region = whole(size).section(close.box)
-        changed = reproject_labels(hidden, close, area)
-        parsing[region][changed] = reproject_labels(labels, close, area)[changed]
-        patch = Image.fromarray(_painted_out(pixels, labels, hidden, torso / close.scale))
-        patch = patch.resize((round(close.box.width), round(close.box.height))).crop((0, 0, *area.size))
-        image.paste(patch, (int(area.left), int(area.top)), Image.fromarray(changed))
-    return replace(person, image=image, parsing=parsing, bags=None), bags
+        paste(copy, painted_out(pixels, labels, hidden, torso / close.scale), labels, hidden, close)
+    return copy, bags

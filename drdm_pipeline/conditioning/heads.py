@@ -49,10 +49,14 @@ class StockHead(NamedTuple):
     centre: complex
     unit: complex  # one decimetre to the right
 
+    def local(self, points: np.ndarray) -> np.ndarray:
+        """In decimetres: to the right of its centre as the real part, and below it as the imaginary."""
+        return (points - np.complex64(self.centre)) / np.complex64(self.unit)
+
     def picture(self, place: Window) -> np.ndarray:
         """float32 RGBA from 0 to 1, seen through `place`."""
         zoom = PIXELS_PER_UNIT / self.unit
-        local = (place.centres - np.complex64(self.centre)) * np.complex64(zoom)
+        local = self.local(place.centres) * PIXELS_PER_UNIT
         x, y = SHAPE[1] / 2 + (local.real if self.turn >= 0 else -local.real), SHAPE[0] / 2 + local.imag
         picture = softened(_pictures()[TURNS.index(abs(self.turn))], max(0.4 * abs(zoom) * place.scale, 0.3))
         return cv2.remap(picture, x - 0.5, y - 0.5, cv2.INTER_LINEAR) / 255
@@ -75,14 +79,18 @@ def _fit(zones: BodyZones, turn: int) -> tuple[float, StockHead]:
     return float(cost), StockHead(turn, complex(centre), complex(unit))
 
 
+def fitted_head(zones: BodyZones) -> StockHead:
+    """The one that suits a pose, which must show some joint of the head."""
+    return min((_fit(zones, side * turn) for turn in TURNS for side in (1, -1)), key=lambda fit: fit[0])[1]
+
+
 def with_stock_head(layout: np.ndarray, zones: BodyZones) -> tuple[np.ndarray, StockHead | None]:
     """`layout` with the outline of the head that suits the pose, under the same hair; and that head."""
     face = layout == Part.FACE
     if not (zones.pose.seen[list(HEAD)].any() and shrunk(face, 1).any()):
         return layout, None
-    _, head = min((_fit(zones, side * turn) for turn in TURNS for side in (1, -1)), key=lambda fit: fit[0])
-    window = whole(zones.size)
-    local, skull = (window.centres - head.centre) / head.unit, head.picture(window)[..., 3] > 0.5
+    head, window = fitted_head(zones), whole(zones.size)
+    local, skull = head.local(window.centres), head.picture(window)[..., 3] > 0.5
     above_jaw = (local.imag < JAW) & (np.abs(local) < RADIUS)
     beside = spread(layout, ~skull & is_any(layout, (Part.BACKGROUND, Part.HAIR)))
     layout = np.where(face & above_jaw & ~skull, beside, layout)

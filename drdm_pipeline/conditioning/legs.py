@@ -9,10 +9,10 @@ from .cutting import Figure
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb
 from .measuring import Measure, measured_in_layout
 from .outfit import Outfit
-from .profiles import Profile, in_place, meeting, profile_of
+from .profiles import SKIN_END, Profile, in_place, meeting, profile_of
 
 # These are `along`.
-HIP, THIGH_TOP, CROTCH = 0.3, 0.4, 0.55
+HIP, THIGH_TOP, CROTCH, ANKLE = 0.3, 0.4, 0.55, 2.0
 SEAMS = (1.8, 1.35, 0.9, CROTCH)  # at which a copied leg may end
 FADE, UNDER_SKIRT = (0.2, 0.04), 0.15  # above a seam, and above a skirt's hem
 MOST_GUESSED = 0.2  # the share of a stretch of leg that may be drawn, for it still to count as copied
@@ -43,12 +43,14 @@ def _dressed(outfit: Outfit, leg: Piece, laid_out: Measure, *, in_trousers: bool
 
 
 def _lifted(
-    figure: Figure, copied: np.ndarray, outfit: Outfit, leg: Piece, *, keeps_pose: bool
+    figure: Figure, copied: np.ndarray, outfit: Outfit, leg: Piece, *, keeps_pose: bool, is_shod: bool
 ) -> tuple[LiftedLimb, np.ndarray] | None:
     """That `leg` of a layout, and the layout without it; or None if it can stay."""
     layout, rig, wearer = figure.parsing, figure.rig, outfit.sources[0]
     limb = moved_limb(Puppet(wearer.figure.rig, rig), rig, leg)
     own, (along, _) = (figure.owners == leg) & ~(keeps_pose & (layout == Part.SHOES)), limb.locate(rig.pixels)
+    if is_shod:
+        own &= (along < ANKLE) & (layout != Part.SHOES)
     seam = _seam(along, own, copied)
     if seam is None or any(rig.is_guess(leg)):
         return None
@@ -65,22 +67,29 @@ def _lifted(
     gone |= own & (along > fade[0]) & ~opened((layout != Part.BACKGROUND) & ~gone, SPUR * rig.torso)
     _, _, ankle, toes = rig.limb(leg)
     in_front = ~grown(own, 1) | ((layout != Part.BACKGROUND) & ~own)
-    lifted = LiftedLimb(leg, limb, profile, cloth, limb.tip(toes - ankle), fade, in_front)
+    lifted = LiftedLimb(leg, limb, profile, cloth, None if is_shod else limb.tip(toes - ankle), fade, in_front)
     if not keeps_pose:
         return lifted, layout * ~gone
-    stays = (wearer.parsing == Part.SHOES) | (wearer.parsing == Part.LEGS) & (along > min(profile.hem) - TUCKED_IN)
-    is_shod = wearer.area(Part.SHOES) > SHOES_IN_VIEW or Part.SHOES in outfit.cuts
-    lifted = lifted._replace(profile=in_place(profile, wearer.limbs[leg]), tip=None if is_shod else lifted.tip)
+    stays = (wearer.parsing == Part.LEGS) & (along > min(profile.hem) - TUCKED_IN)
+    stays |= (wearer.parsing == Part.SHOES) & (not is_shod)
+    shows_shoes = wearer.area(Part.SHOES) > SHOES_IN_VIEW or Part.SHOES in outfit.cuts
+    profile = in_place(profile, wearer.limbs[leg])
+    lifted = lifted._replace(
+        profile=profile._replace(end=SKIN_END) if is_shod else profile, tip=None if shows_shoes else lifted.tip
+    )
     return lifted, np.where(gone, wearer.parsing * stays, layout)
 
 
 def without_drawn_legs(
-    layout: np.ndarray, copied: np.ndarray, outfit: Outfit, rig: Rig, *, keeps_pose: bool
+    layout: np.ndarray, copied: np.ndarray, outfit: Outfit, rig: Rig, *, keeps_pose: bool, is_shod: bool
 ) -> tuple[np.ndarray, list[LiftedLimb]]:
-    """`layout` with each leg cut off where it is no longer `copied`; and those legs, the farther first."""
+    """`layout` with each leg cut off where it is no longer `copied`; and those legs, the farther first.
+
+    They have no feet if the person `is_shod` by overlays.
+    """
     figure, result, legs = Figure(layout, rig, lacks=ARMS), layout, []
     for leg in sorted(LEGS, key=lambda each: rig.limb(each)[2].imag):
-        if found := _lifted(figure, copied, outfit, leg, keeps_pose=keeps_pose):
+        if found := _lifted(figure, copied, outfit, leg, keeps_pose=keeps_pose, is_shod=is_shod):
             legs.append(found[0])
             result = np.where(found[1] != layout, found[1], result)
     if legs and not keeps_pose:

@@ -22,6 +22,7 @@ class LiftedLimb(NamedTuple):
     tip: Tip | None  # unless the photo's stays in place
     fade: tuple[float, float]  # `along`, over which it takes over from the body that it joins
     in_front: np.ndarray  # a mask of the body that hides it
+    armhole: float | None = None  # `along`, down to which it lies under the overlays
 
 
 def moved_limb(puppet: Puppet, rig: Rig, piece: Piece) -> Limb:

@@ -25,6 +25,7 @@ EASE = 0.04  # what cloth adds to a limb
 BARE_RUN = 5  # stations; less skin is a slip of the parsing
 # These are `along`. Above its root, a limb is one with the trunk.
 ROOT, SHORTEST_SLEEVE, CUFF, MOST_SLANT = 0.35, 0.3, 2.0, 0.25
+HEM_SHADOW, WRIST = 0.07, 1.8
 SAME_STRETCH, SAME_LENGTH = 0.3, 0.3  # of a bent limb; and of a pair of sleeves
 # What tracing an edge pays to stray from its guess and to swerve, each per torso squared, against a clear edge's 1.
 STRAYING, SURE_STRAYING, SWERVING = 120.0, 20000.0, 1200.0
@@ -64,6 +65,11 @@ class Measure(NamedTuple):
     @property
     def has_sleeve(self) -> bool:
         return sum(self.hem) / 2 > SHORTEST_SLEEVE
+
+    @property
+    def clear_of_hem(self) -> "Measure":
+        """Without the skin just below the hem, which its slant narrows and its shadow darkens; but for a wrist."""
+        return self._replace(bare=self.bare & (min(max(self.hem) + HEM_SHADOW, WRIST) < STATIONS))
 
     @property
     def widths(self) -> np.ndarray:

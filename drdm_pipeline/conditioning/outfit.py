@@ -88,12 +88,17 @@ def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) ->
                 if found not in framed:
                     framed[found] = Source.framing(found, wearer.window.size, wearer.device)
                 _require(framed[found], part)
-            choices.setdefault(part, []).append((framed[found] if isinstance(found, Person) else found, weight))
+            option = framed[found] if isinstance(found, Person) else found
+            if part == Part.UPPER and isinstance(option, Source) and option is not wearer:
+                option = option.with_hair_off_top
+            choices.setdefault(part, []).append((option, weight))
 
     def cutter(part: Part) -> Source | None:
         heaviest = max(choices.get(part, [(None, 0.0)]), key=lambda pair: pair[1])[0]
         return heaviest if isinstance(heaviest, Source) and heaviest is not as_given and part in HAS_A_CUT else None
 
+    if cutter(Part.HAIR):
+        wearer = wearer.with_eyes_as_face().with_hair_off_top
     if choices.keys() & SKIN:
         wearer = wearer.with_trunk_as_cloth()
     # A top that replaces a dress would leave the hips bare: the donor's lower comes along, or the skirt stays.

@@ -21,7 +21,7 @@ MOST_FLARE, MOST_SHIFT = 1.15, 0.06  # of a sleeve; and of an edge, to meet the 
 TROUSERS = (1.0, 2.0), (0.25, 0.16)  # `along`, and the width there of a pair that no photo shows
 # These are `along`.
 FOREARM, UNSEEN, EASING = 1.1, 0.3, 0.6
-SKIN_END, OVERLAP = 2.16, 0.16  # inside the hand or foot; and past an old hem, where the photo's own skin goes on
+SKIN_END, OVERLAP = 2.16, 0.26  # inside the hand or foot; and past an old hem, where the photo's own skin goes on
 
 
 class Profile(NamedTuple):
@@ -95,7 +95,7 @@ def meeting(edges: np.ndarray, other: Measure, span: tuple[float, float], *, out
 def in_place(profile: Profile, own: Measure) -> Profile:
     """`profile`, moved to meet and to cover what the photo shows bare of its `own` limb."""
     profile = profile._replace(end=min(max(own.hem) + OVERLAP, SKIN_END))
-    known = own.bare & own.apart & between(ROOT, SKIN_END)
+    known = own.clear_of_hem.bare & own.apart & between(ROOT, SKIN_END)
     if not known.any():
         return profile
     first = STATIONS[known][0]

@@ -1,11 +1,11 @@
-"""What stands in for the things that briefly trained networks cannot draw: limbs, a face, and strands of hair."""
+"""What stands in for the things that briefly trained networks cannot draw: limbs, crisp edges, a face, and strands."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..people.limbs import Tip
-from ..people.masks import is_any
+from ..people.masks import grown, is_any, shrunk
 from ..people.parts import Part
 from ..people.rig import LEGS, Piece, Rig
 from .arms import in_new_sleeves, lifted_arm
@@ -13,36 +13,68 @@ from .hands import with_stock_hands
 from .heads import StockHead, with_stock_head
 from .legs import without_drawn_legs
 from .lifting import LiftedLimb
-from .motion import Cutouts
+from .motion import Moved
 from .outfit import Outfit
+from .overlays import Dressed, Overlay, in_front_of
+
+BARED_DEPTH = 0.6  # below this, skin on the arms is left to the lifted limbs
+
+
+class Bared(NamedTuple):
+    """Masks."""
+
+    skin: np.ndarray  # that a new part uncovers
+    own_face: np.ndarray  # which is never painted over along with that
 
 
 class Retouching(NamedTuple):
     outfit: Outfit  # with all its arms
     limbs: list[LiftedLimb]  # from back to front; they are not in the layout
     hands: list[Tip]  # of the other arms; nor are these
+    overlays: list[Overlay]  # from back to front
+    bared: Bared
     head: StockHead | None
     torso: float  # its length, in the window's pixels
 
 
-def _copied_legs(layout: np.ndarray, cutouts: Cutouts | None, outfit: Outfit, *, keeps_pose: bool) -> np.ndarray:
-    if keeps_pose:  # trousers that a coat hid must not take their lower half along
-        copied = (layout == outfit.sources[0].parsing) | (layout == Part.LOWER)
+def _copied_legs(layout: np.ndarray, own: Moved, shoes: np.ndarray, outfit: Outfit, *, keeps_pose: bool) -> np.ndarray:
+    if keeps_pose:  # trousers that a coat hid must not take their lower half along, nor a new shoe the shin
+        copied = (
+            (layout == outfit.sources[0].parsing) | (layout == Part.LOWER) | shoes & (Part.LOWER not in outfit.cuts)
+        )
     else:
-        copied = is_any(cutouts.pieces, LEGS) if cutouts else np.zeros(layout.shape, bool)
+        copied = is_any(own.cutouts.pieces, LEGS) if own.cutouts else np.zeros(layout.shape, bool)
     return copied & ~is_any(layout, outfit.cuts)
 
 
+def _bared(layout: np.ndarray, before: np.ndarray, shoes: np.ndarray, outfit: Outfit, rig: Rig) -> Bared:
+    zones, face = rig.zones, before == Part.FACE
+    above = is_any(layout, (Part.FACE, Part.ARMS)) & grown(is_any(before, outfit.cuts), 1)
+    above &= (zones.depth < BARED_DEPTH) & ~zones.hands & ~(zones.head & face)
+    feet = (layout == Part.LEGS) & (before != Part.LEGS) & (shoes | grown(before == Part.SHOES, 2) & shoes.any())
+    return Bared(above | feet, zones.head & shrunk(face, 1) | zones.eyes & face)
+
+
 def retouched(
-    layout: np.ndarray, cutouts: Cutouts | None, outfit: Outfit, rig: Rig, arms: tuple[Piece, ...], *, keeps_pose: bool
+    dressed: Dressed, own: Moved, outfit: Outfit, rig: Rig, arms: tuple[Piece, ...], *, keeps_pose: bool
 ) -> tuple[np.ndarray, Retouching]:
-    """`layout`, which lacks these `arms`, with room for what is painted on it; and what that is."""
+    """The layout, which lacks these `arms`, with room for what is painted on it; and what that is.
+
+    `own` is the wearer in their own clothes.
+    """
+    layout, overlays = dressed
     for arm in arms if Part.UPPER in outfit.cuts else ():
         layout = in_new_sleeves(layout, outfit, rig, arm, keeps_pose=keeps_pose)
-    layout, hands = (layout, []) if keeps_pose else with_stock_hands(layout, cutouts, rig, arms)
-    copied = _copied_legs(layout, cutouts, outfit, keeps_pose=keeps_pose)
-    layout, limbs = without_drawn_legs(layout, copied, outfit, rig, keeps_pose=keeps_pose)
+    layout, hands = (layout, []) if keeps_pose else with_stock_hands(layout, own.cutouts, rig, arms)
+
+    shoes = grown(dressed.room_of(Part.SHOES), 2)
+    copied = _copied_legs(layout, own, shoes, outfit, keeps_pose=keeps_pose)
+    layout, limbs = without_drawn_legs(layout, copied, outfit, rig, keeps_pose=keeps_pose, is_shod=bool(shoes.any()))
+
     turns_round = not keeps_pose and outfit.giver_of(Part.FACE).faces_away_from(rig.zones.pose)
     layout, head = with_stock_head(layout, rig.zones) if turns_round else (layout, None)
-    limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose) for arm in arms]
-    return layout, Retouching(outfit, limbs, hands, head, rig.torso)
+    is_draped = bool(dressed.room_of(Part.UPPER).any())
+    limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose, is_draped=is_draped) for arm in arms]
+    overlays = [each._replace(in_front=each.in_front | in_front_of(each.part, layout, rig)) for each in overlays]
+    bared = _bared(layout, own.layout, shoes, outfit, rig)
+    return layout, Retouching(outfit, limbs, hands, overlays, bared, head, rig.torso)

@@ -11,19 +11,18 @@ from torch import Tensor
 from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
 from ..people.framing import Size, Window
-from ..people.masks import grown, is_any, smoothed, spread
-from ..people.parts import Part
 from ..people.pose import Pose
 from ..people.resampling import whole
 from ..people.rig import Rig
 from ..people.zones import BodyZones
 from .arms import arms_to_lift, without_arms
-from .cover import closed, covered_after_moving
 from .cutting import NOBODY
+from .dressing import OUTLINE_SMOOTHING, as_edit, dressed
 from .inputs import Conditioning, condition
-from .layout import with_part, with_whole_limbs
-from .motion import Cutouts, Moved
+from .layout import with_whole_limbs
+from .motion import Cutouts, Moved, as_motion
 from .outfit import Outfit
+from .overlays import Overlay
 from .puppetry import with_puppet
 from .retouching import Retouching, retouched
 from .source import Source
@@ -32,9 +31,6 @@ from .views import keypoints_tensor, masks_tensor
 from .warp import Motion
 
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
-OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
-ARM_GAP = 0.25  # torsos
-FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
 
 
 class Plan(NamedTuple):
@@ -76,40 +72,13 @@ def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
     return F.conv2d(masks.transpose(0, 1), torch.outer(blur, blur)[None, None]).transpose(0, 1)
 
 
-def _dressed(outfit: Outfit, moved: list[Moved], zones: BodyZones, *, keeps_pose: bool) -> np.ndarray:
-    """The wearer's layout, covered as in the photo, with the outlines of the donors' parts."""
-    wearer, own = outfit.sources[0], moved[0]
-    layout = own.layout
-    if not keeps_pose:
-        covered = covered_after_moving(wearer.parsing, wearer.zones, zones)
-        if own.cutouts is not None and not wearer.is_other_side:
-            # Skin that is copied is bare in the photo too, and so is a gap between a copied arm and the body.
-            copied = own.cutouts.pieces != NOBODY
-            gaps = spread(copied, layout != Part.BACKGROUND) & ~own.cutouts.crowded & zones.arms(ARM_GAP)
-            covered &= ~(copied | gaps)
-        layout = closed(layout, covered, zones)
-    for part, donor in outfit.cuts.items():
-        layout = with_part(layout, moved[donor].layout if part == Part.HAIR else moved[donor].redrawn, part, zones)
-    # Merging and closing leave steps, which enlarging would show.
-    reworked = grown(layout != own.layout, OUTLINE_SMOOTHING)
-    if not reworked.any():
-        return layout
-    smooth = smoothed(layout, OUTLINE_SMOOTHING)
-    between_new = is_any(layout, outfit.changed_parts) | is_any(smooth, outfit.changed_parts) | (not keeps_pose)
-    return np.where(reworked & between_new, smooth, layout)
-
-
-def _edited(before: np.ndarray, layout: np.ndarray, parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
-    """For a person who stays in place: their final layout, and the pixels to redraw.
-
-    The pixels just outside an old part still hold some of its colour, so they are redrawn too: as the new part
-    where that reaches them.
-    """
-    old, new = is_any(before, parts), is_any(layout, parts)
-    rim = grown(old, 1) & ~old
-    layout = np.where(rim & grown(new, 1) & (layout != Part.BACKGROUND), spread(layout, new), layout)
-    redrawn = old | rim | (layout != before)
-    return layout, redrawn | (grown(redrawn, FRINGE) & (layout == Part.BACKGROUND))
+def _following(moved: Moved, source: Source, overlays: list[Overlay]) -> Moved:
+    """So that what is drawn under an overlay of `source` matches it."""
+    own = [each for each in overlays if each.source.person is source.person]
+    motion = moved.motion.copy() if own else moved.motion
+    for each in own:
+        np.copyto(motion[each.part], as_motion(each.points, source.window.size), where=each.room)
+    return moved._replace(motion=motion)
 
 
 def _conditioning(plan: Plan, keypoints: Tensor, backdrop: Tensor) -> Conditioning:
@@ -151,15 +120,15 @@ def set_up(
     body = outfit.sources[0]
     own = Moved.in_place(body.parsing) if keeps_pose else _moved(body, keypoints, rig, bsdb)
     moved = [own, *(own if each.is_dyed_copy else _moved(each, keypoints, rig, bsdb) for each in outfit.sources[1:])]
-    layout, redrawn = _dressed(outfit, moved, zones, keeps_pose=keeps_pose), np.ones(own.layout.shape, bool)
-    cutouts, retouching = own.cutouts, None
+    worn = dressed(outfit, moved, rig, keeps_pose=keeps_pose, with_overlays=retouch)
+    layout, redrawn, cutouts, retouching = worn.layout, np.ones(own.layout.shape, bool), own.cutouts, None
     if retouch and (outfit.cuts or not keeps_pose):
-        layout, retouching = retouched(layout, cutouts, whole_outfit, rig, arms, keeps_pose=keeps_pose)
+        layout, retouching = retouched(worn, own, whole_outfit, rig, arms, keeps_pose=keeps_pose)
     if keeps_pose:
-        layout, redrawn = _edited(wearer.parsing, layout, outfit.changed_parts)
+        layout, redrawn = as_edit(wearer, layout, outfit.changed_parts)
 
     traces = [
-        traced(source, each, layout, redrawn, shares)
+        traced(source, _following(each, source, worn.overlays), layout, redrawn, shares)
         for source, each, shares in zip(outfit.sources, moved, outfit.shares, strict=True)
     ]
     if outfit.spares:

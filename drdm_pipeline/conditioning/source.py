@@ -14,7 +14,7 @@ from ..people.masks import grown, is_any, spread
 from ..people.parts import SKIN, Part
 from ..people.person import Person
 from ..people.pose import Pose
-from ..people.resampling import reproject_labels, whole
+from ..people.resampling import reproject_labels, seen_along, whole
 from ..people.rig import ARMS, Piece, Rig
 from ..people.zones import SEAT, WAIST, BodyZones
 from .armless import Patch, patch_over
@@ -23,6 +23,7 @@ from .colours import usual_colour
 from .cover import closed
 from .cutting import Figure
 from .own_limbs import OwnLimbs
+from .uncovering import with_hair_off_top
 from .views import View, as_levels, parsing_in, person_box, view_of
 
 MOST_OVERHANG = 0.7  # torsos
@@ -40,12 +41,14 @@ class Source:
     is_dyed_copy: bool = False  # of the wearer, so it moves as they do
     is_other_side: bool = False  # a guess at what the photo does not show
     photo_box: Box | None = None  # in the window, if `person` is a copy that reaches past the photo
+    guessed: np.ndarray | None = None  # a mask in the window, if `person` is a copy that was painted on there
     view: View = field(init=False)
     parsing: np.ndarray = field(init=False)  # in the window, like `zones`
     zones: BodyZones = field(init=False)
     patch: Patch | None = field(init=False, default=None)  # over the photo, if `parsing` lacks an arm that it has
     _colours: dict[Part, np.ndarray] = field(init=False, default_factory=dict)
     _armless: dict[tuple[Piece, ...], "Source"] = field(init=False, default_factory=dict)
+    _with_arms: "Source | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.view = view_of(self.person, self.window, self.device)
@@ -73,15 +76,31 @@ class Source:
 
     def without(self, arms: tuple[Piece, ...]) -> "Source":
         """With a guess at what these `arms` hide. Its `limbs` and the networks' `view` still have them."""
+        if self._with_arms:
+            return self._with_arms.without(arms)
         if arms not in self._armless:
             hidden = self.limbs.covered_by(arms)
             armless = self._armless[arms] = copy(self)
-            armless._armless = {}
+            armless._with_arms = self
             if hidden.any():
                 armless.patch = patch_over(hidden, self.parsing, self.zones)
                 armless.parsing = armless.patch.parsing
             armless.figure = Figure(armless.parsing, self.figure.rig, is_other_side=self.is_other_side, lacks=arms)
         return self._armless[arms]
+
+    @cached_property
+    def with_hair_off_top(self) -> "Source":
+        """With a guess at the cloth that their hair lies on."""
+        found = with_hair_off_top(self.person, self.window, self.parsing, self.zones)
+        return Source(found[0], self.window, self.device, guessed=found[1]) if found else self
+
+    def is_made_up_at(self, points: np.ndarray) -> np.ndarray:
+        """Which complex `points` of the window hold a stand-in for what the photo hides."""
+        made_up = np.zeros(self.parsing.shape, bool)
+        for mask in (self.guessed, self.patch and self.patch.hidden):
+            if mask is not None:
+                made_up |= mask
+        return seen_along(points, made_up)
 
     def faces_away_from(self, pose: Pose) -> bool:
         """Whether `pose` shows the side of the body that this photo does not."""
@@ -122,12 +141,17 @@ class Source:
         """The same person, with their `old` parts taking the labels in `new`, a map of the window, where it has any."""
         new = reproject_labels(new.astype(np.uint8), self.window, whole(self.person.image.size))
         parsing = np.where((new > 0) & is_any(self.person.parsing, old), new, self.person.parsing)
-        return Source(replace(self.person, parsing=parsing), self.window, self.device)
+        return Source(replace(self.person, parsing=parsing), self.window, self.device, guessed=self.guessed)
 
     def with_skirt_apart(self) -> "Source":
         """With their dress counted as a top and a skirt."""
         not_sleeve = ~self.zones.arms(0.1) | self.zones.legs(0.2)
         return self._relabelled([Part.UPPER], Part.LOWER * ((self.zones.depth > WAIST) & not_sleeve))
+
+    def with_eyes_as_face(self) -> "Source":
+        """The parsing takes sunglasses, and eyes in the shade of a fringe, for hair."""
+        eyes = self.zones.eyes
+        return self._relabelled([Part.HAIR], Part.FACE * eyes) if (self.parsing[eyes] == Part.HAIR).any() else self
 
     def with_trunk_as_cloth(self) -> "Source":
         """With any skin on their trunk counted as clothing, which a wrong parsing may well have made it from."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..people.limbs import Tip, between
-from ..people.masks import grown, hull, is_any, largest_piece, opened, pieces
+from ..people.masks import grown, hull, is_any, joined_to, largest_piece, opened
 from ..people.rig import ARMS, OTHER, Piece, unit
 from .cutting import NOBODY, OUTSIDE, Figure
 from .measuring import Measure, kind_of
@@ -24,6 +24,7 @@ SLIVER, IN_LINE = 0.05, 0.1  # torsos: a radius; and sideways between two ankles
 class OwnTip(NamedTuple):
     """In a source's window."""
 
+    piece: Piece
     tip: Tip
     region: np.ndarray  # a mask that holds it, and nothing else of the same part
     area: float  # in square torsos
@@ -31,8 +32,7 @@ class OwnTip(NamedTuple):
 
 def _joined(local: np.ndarray, own: np.ndarray) -> np.ndarray:
     """What of `own` lies past the joint, and hangs from it."""
-    numbers, _ = pieces(own & (local.real > 0) & (np.abs(local) < LONGEST))
-    return np.isin(numbers, numbers[np.abs(local) < JOINED]) & (numbers > 0)
+    return joined_to(own & (local.real > 0) & (np.abs(local) < LONGEST), np.abs(local) < JOINED)
 
 
 def _hand(figure: Figure, tip: Tip, arm: Piece, own: np.ndarray) -> tuple[Tip, np.ndarray] | None:
@@ -75,4 +75,4 @@ def whole_tip(figure: Figure, measure: Measure, piece: Piece) -> OwnTip | None:
     if (figure.owners[grown(mask, 2)] == OUTSIDE).any():
         return None
     region = grown(mask, 1.5) | ((np.abs(local) < JOINED) & grown(own, 2))
-    return OwnTip(tip, region & (mine | ~others), mask.sum() / rig.torso**2)
+    return OwnTip(piece, tip, region & (mine | ~others), mask.sum() / rig.torso**2)

@@ -49,6 +49,8 @@ def traced(source: Source, moved: Moved, layout: np.ndarray, redrawn: np.ndarray
         patched |= moved.cutouts.patched
     if source.patch:
         patched |= _landing_on(source.patch.hidden.view(np.uint8), motion) > 0
+    if source.guessed is not None:
+        patched |= _landing_on(source.guessed.view(np.uint8), motion) > 0
     if source.is_other_side:
         motion[2, is_any(layout, GARMENTS)] = 1  # real cloth from the wrong side looks better than a painted guess
         patched[:] = True

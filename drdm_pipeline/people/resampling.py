@@ -58,6 +58,11 @@ def read_at(values: np.ndarray, window: Window, points: np.ndarray, how: int = c
     return cv2.remap(values, places.view(np.float32).reshape(*points.shape, 2), None, how, None, cv2.BORDER_REPLICATE)
 
 
+def seen_along(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A label map or mask of a source's window, at these `points`. Beyond the window it goes on as at its edge."""
+    return read_at(labels.view(np.uint8), whole(labels.shape[::-1]), points, cv2.INTER_NEAREST).view(labels.dtype)
+
+
 def reproject_labels(labels: np.ndarray, source: Window, target: Window) -> np.ndarray:
     """Like `reproject`, by nearest pixel, with 0 outside."""
     indices, inside = [], []

@@ -173,12 +173,12 @@ class Puppet:
 
     def flows(self) -> list[Flow]:
         """One a `Piece`."""
-        return [*map(self._limb, LEGS), self._trunk_and_skirt(), *map(self._limb, ARMS), self._head()]
+        return [*map(self._limb, LEGS), self.trunk_and_skirt(), *map(self._limb, ARMS), self._head()]
 
     def _whole(self, points: np.ndarray, trusted: bool) -> Flow:
         return Flow(points, np.full(points.shape, trusted), np.zeros(points.shape, np.float32))
 
-    def _trunk_and_skirt(self) -> Flow:
+    def trunk_and_skirt(self) -> Flow:
         before, after = self._source.skirt(self._torsos[0], self.side), self._target.skirt(self._torsos[1], 1)
         depth = self._target.zones.depth
         points = _mixed(self._trunk, after.onto(before, self._target.pixels), ramp(depth, SKIRT_BEND))

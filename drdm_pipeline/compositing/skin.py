@@ -1,0 +1,47 @@
+"""Painting the neck, shoulders, brow or instep that a new part bares, in the colours of the skin beside them."""
+
+import numpy as np
+
+from ..conditioning.retouching import Retouching
+from ..people.framing import Box, Window
+from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill, softened
+from ..people.parts import Part
+from ..people.resampling import reproject
+from .layers import Painted, mixed, outline
+
+TONES = ((Part.FACE, Part.ARMS), (Part.LEGS,))  # parts of one colour, since legs may be in tights
+# In torsos: how far the skin beside an old edge is tinged or shaded by it, and how far its own colour carries.
+TINGE, CARRY = 0.022, 0.14
+ROUNDNESS, EDGE_SHADE = 0.05, 0.3  # torsos over which it darkens towards the body's outline, and by how much
+PLAIN = (0.6, 1.15)  # the brightness of plain skin, against its usual colour's
+
+
+def _colours(pixels: np.ndarray, shown: np.ndarray, body: np.ndarray, usual: np.ndarray, torso: float) -> np.ndarray:
+    """uint8 skin that goes on from the `pixels` that are `shown`, and fades to its `usual` colour."""
+    brightness = pixels.sum(2) / max(usual.sum(), 1)
+    known = shrunk(shown, TINGE * torso) & (brightness > PLAIN[0]) & (brightness < PLAIN[1])
+    distance = distance_to(known).clip(None, 8 * torso) / torso
+    colour = usual + smooth_fill(pixels - usual, known) * np.exp(-distance / CARRY)[..., None]
+    depth = distance_to(~body).clip(None, torso) / torso
+    light = 1 - EDGE_SHADE * np.exp(-depth / ROUNDNESS) * ramp(distance, (0, 3 * TINGE))
+    return (softened(colour, 1.0) * light[..., None]).clip(0, 255).astype(np.uint8)
+
+
+def add_skin(figure: Painted, added: Retouching, layout: np.ndarray, window: Window, canvas: Window) -> None:
+    """Paint on `figure`, which is in `canvas`."""
+    torso = added.torso
+    for parts in TONES:
+        if not (bared := added.bared.skin & is_any(layout, parts)).any():
+            continue
+        near, cells = window.section(Box.of_mask(bared).grown(CARRY * torso))
+        if not (found := canvas.section_at(near.box)):
+            continue
+        (area, region), bared = found, bared[cells]
+        skin, body = is_any(layout[cells], parts), layout[cells] != Part.BACKGROUND
+        usual = added.outfit.giver_of(parts[0]).colour_of(parts[0]).astype(np.float32)
+        colours = _colours(reproject(figure.pixels[region], area, near), skin & ~bared, body, usual, torso)
+        weight = ramp(softened(grown(bared, TINGE * torso), TINGE * torso / 2), (0.1, 0.8))
+        weight *= ramp(softened(added.bared.own_face[cells], 0.7), (0.9, 0.1))
+        opacity = reproject(weight, near, area) * outline(skin | (grown(skin, 2) & ~body), near, area)
+        figure.pixels[region] = mixed(figure.pixels[region], reproject(colours, near, area), opacity)
+        figure.copied[region] *= 1 - opacity

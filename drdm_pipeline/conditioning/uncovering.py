@@ -1,0 +1,115 @@
+"""Painting what covers a body out of a photo, with a guess at the parts behind it. Lengths are in torsos."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..people.anatomy import direction
+from ..people.framing import Box, Window
+from ..people.masks import bridged, grown, is_any, ramp, shrunk, smooth_fill, softened, spread
+from ..people.parts import GARMENTS, Part
+from ..people.person import Person
+from ..people.resampling import crop, read_at, reproject, reproject_labels, seen_along, whole
+from ..people.zones import BodyZones
+from .inpainting import inpaint
+from .views import parsing_in
+
+PATCH_PIXELS, PATCH_SIDE, SURROUNDINGS = 400_000, 0.18, 0.4
+STRAY_HAIR, LEAST_HAIR = 0.035, 0.008  # past the parsing's hair; and square torsos
+NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
+COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
+SHEEN, LIGHT_BLUR, MOST_GAIN = 30, 0.05, 0.3  # levels; a sigma; and a logarithm
+
+
+def painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, torso: float) -> np.ndarray:
+    """Each part goes on where it is `hidden`: cloth in patches of itself, and the rest smoothly."""
+    filled = pixels.copy()
+    for part in np.unique(parsing[hidden]):
+        wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
+        if part in GARMENTS:
+            filled[wanted] = inpaint(pixels, wanted, shown, PATCH_SIDE * torso)[wanted]
+        else:
+            filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
+    return filled
+
+
+def surroundings(mask: np.ndarray, window: Window, person: Person, torso: float) -> Window:
+    """Where to find patches for a `mask` in `window`. `torso` is in the photo's pixels."""
+    box = window.to_picture(Box.of_mask(mask)).grown(SURROUNDINGS * torso)
+    return Window.over(box.clipped(person.image.size), PATCH_PIXELS)
+
+
+def paste(copy: Person, pixels: np.ndarray, labels: np.ndarray, hidden: np.ndarray, close: Window) -> None:
+    """Give `copy` these `pixels` and `labels` where it is `hidden`. Maps are in `close`."""
+    area, region = whole(copy.image.size).section(close.box)
+    changed = reproject_labels(hidden, close, area)
+    copy.parsing[region][changed] = reproject_labels(labels, close, area)[changed]
+    patch = Image.fromarray(pixels)
+    patch = patch.resize((round(close.box.width), round(close.box.height))).crop((0, 0, *area.size))
+    copy.image.paste(patch, (int(area.left), int(area.top)), Image.fromarray(changed))
+
+
+def _opposite(points: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """Complex `points`, mirrored in the spine."""
+    neck, spine = complex(*zones.neck), complex(*direction(zones.hips - zones.neck))
+    return neck + spine * np.conj((points - neck) / spine)
+
+
+def under_hair(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`parsing` with the neck, the shoulders or the backdrop where it is `hidden` by hair."""
+    shown = np.where(hidden, np.uint8(Part.BACKGROUND), parsing)
+    below_chin = (shown != Part.BACKGROUND) & ~zones.head & ((shown != Part.FACE) | (zones.depth > 0))
+    body = zones.shoulders | zones.flesh | zones.chest | bridged(below_chin & (zones.depth > 0), NOTCH * zones.torso)
+    body = softened(np.where(hidden, body, shown != Part.BACKGROUND), ROUNDING * zones.torso) > 0.5
+    parts = spread(shown, below_chin & ((shown != Part.FACE) | zones.chest))
+    parts[zones.neckline & (spread(shown, zones.throat & ~hidden) == Part.FACE)] = Part.FACE
+
+    # Where the other side shows, it knows the collar and the slope of the shoulder best.
+    opposite = seen_along(_opposite(whole(zones.size).centres, zones), np.where(hidden, np.uint8(Part.HAIR), parsing))
+    collar = is_any(opposite, (Part.FACE, Part.UPPER)) & grown(zones.neckline, COLLAR_REACH * zones.torso)
+    slope = (opposite == Part.BACKGROUND) & (zones.depth < SLOPE) & ~zones.neckline
+    return np.where(hidden, np.where((collar | slope) & ~zones.head, opposite, parts * body), parsing)
+
+
+def _in_same_light(copy: np.ndarray, pixels: np.ndarray, shared: np.ndarray, torso: float) -> np.ndarray:
+    """uint8 `copy`, lit as `pixels` is round the places where both show the `shared` cloth."""
+    gain = smooth_fill(np.log((pixels + np.float32(SHEEN)) / (copy + np.float32(SHEEN))), shared)
+    gain = softened(gain, LIGHT_BLUR * torso).clip(-MOST_GAIN, MOST_GAIN)
+    return (copy * np.exp(gain)).clip(0, 255).astype(np.uint8)
+
+
+def with_hair_off_top(
+    person: Person, window: Window, parsing: np.ndarray, zones: BodyZones
+) -> tuple[Person, np.ndarray] | None:
+    """A copy of `person` with cloth where their hair lay on it, and a mask of that; None if it does not.
+
+    The maps are in `window`.
+    """
+    hair, top = parsing == Part.HAIR, parsing == Part.UPPER
+    hidden = hair | (grown(hair, STRAY_HAIR * zones.torso) & top)
+    cloth, shown = hidden & (under_hair(parsing, hidden, zones) == Part.UPPER), top & ~hidden
+    if (cloth & hair).sum() < LEAST_HAIR * zones.torso**2 or not shown.any():
+        return None
+    close = surroundings(cloth, window, person, zones.torso * window.scale)
+    pixels, labels, torso = (
+        crop(person.image, close),
+        parsing_in(person, close),
+        zones.torso * window.scale / close.scale,
+    )
+    covered = reproject_labels(grown(hidden, 1), window, close) & is_any(labels, (Part.HAIR, Part.UPPER))
+    hole = covered & (reproject(softened(cloth | shown, 1.0), window, close) > 0.5)
+    labels[covered] = np.where(hole[covered], Part.UPPER, Part.HAIR)
+
+    # The other shoulder has the same collar and seams.
+    opposite, wide = _opposite(close.seen_from(window).centres, zones), window.refined(window.scale / close.scale)
+    mirrors = seen_along(opposite, shrunk(shown, 1))
+    mirrored = read_at(crop(person.image, wide), wide.seen_from(window), opposite)
+    mirrored = _in_same_light(mirrored, pixels, grown(hole, 3) & ~covered & mirrors & (labels == Part.UPPER), torso)
+    weight = ramp(softened(mirrors, 1.5), (0.5, 0.9))
+    filled = cv2.blendLinear(painted_out(pixels, labels, hole, torso), mirrored, 1 - weight, weight)
+
+    copy = replace(person, image=person.image.copy(), parsing=person.parsing.copy())
+    paste(copy, filled, labels, hole, close)
+    return copy, grown(cloth, 1)

@@ -1,0 +1,210 @@
+"""Donors' parts as overlays: their geometry, and what the bundled weights make of them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from drdm_pipeline import Colour, Part, Person, Pose
+from drdm_pipeline.conditioning.dresses import with_whole_garments
+from drdm_pipeline.conditioning.dressing import dressed
+from drdm_pipeline.conditioning.motion import Moved
+from drdm_pipeline.conditioning.outfit import dress
+from drdm_pipeline.conditioning.source import Source
+from drdm_pipeline.conditioning.tailoring import COVERING, tailored
+from drdm_pipeline.people.framing import fit_pose
+from drdm_pipeline.people.joints import LEG_CHAINS
+from drdm_pipeline.people.masks import grown, is_any, joined_to, shrunk
+from drdm_pipeline.people.parts import GARMENTS, PART_COLOURS
+from drdm_pipeline.people.resampling import seen_along, whole
+from drdm_pipeline.people.rig import ARMS
+from drdm_pipeline.people.zones import BodyZones
+
+SIZE = (176, 256)
+NEW, OLD = (255, 0, 255), (0, 255, 0)
+POSES = ["standing", "arms-open", "walking", "waving"]
+CUT = [Part.UPPER, Part.LOWER, Part.SHOES, Part.HAIR]
+
+
+def near_colour(image, colour, tolerance=70):
+    return np.abs(np.asarray(image, float)[..., :3] - colour).max(2) < tolerance
+
+
+def wearing(person, mask, part, colour):
+    """With `mask` added to that `part`, and all of it in one colour."""
+    parsing = np.where(mask, part, person.parsing)
+    pixels = np.where((parsing == part)[..., None], np.uint8(colour), person.image)
+    return replace(person, image=Image.fromarray(pixels), parsing=parsing)
+
+
+def zones_of(person):
+    return BodyZones(person.pose, person.image.size)
+
+
+@cache
+def zones_in(name):
+    return BodyZones(fit_pose(Pose.named(name), SIZE), SIZE)
+
+
+def band(zones, half_width, top, bottom):
+    return (np.abs(zones.across) < half_width) & (zones.depth > top) & (zones.depth < bottom)
+
+
+def figure(zones, girth=0.3, hem=1.0, hair=0.0):
+    """A layout in a top, a skirt and shoes, whose hair hangs down to a depth."""
+    layout = np.uint8(Part.LEGS) * zones.legs(0.08)
+    layout[zones.strokes(0.1, *([zones.points[ankle] + (0, 0.1 * zones.torso)] * 2 for *_, ankle in LEG_CHAINS))] = (
+        Part.SHOES
+    )
+    layout[zones.arms(0.07)] = Part.ARMS
+    layout[band(zones, girth, 0, 1.7)] = Part.LOWER
+    layout[band(zones, girth, 0, hem) | zones.yoke & (zones.depth < 0.3)] = Part.UPPER
+    layout[band(zones, 0.25, -0.65, hair) & ~band(zones, 0.1, -0.2, 2)] = Part.HAIR
+    layout[zones.throat & (zones.depth < 0) | band(zones, 0.13, -0.5, -0.2)] = Part.FACE
+    return layout
+
+
+def source_of(layout, pose):
+    person = Person(Image.fromarray(np.array(PART_COLOURS, np.uint8)[layout]), layout, pose)
+    return Source(person, whole(SIZE), torch.device("cpu"))
+
+
+def swapped(wearer, donor, part):
+    outfit = dress(wearer, {part: donor.person}, lambda person, _: person)
+    moved = [Moved.in_place(outfit.sources[0].parsing), *[Moved.in_place(donor.parsing)] * len(outfit.sources[1:])]
+    return dressed(outfit, moved, wearer.figure.rig, keeps_pose=True, with_overlays=True)
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_the_pieces_that_hold_a_seed_are_those_that_it_floods(seed):
+    mask, seeds = np.random.default_rng(seed).random((2, 20, 20)) < [[[0.35]], [[0.02]]]
+    flooded = mask & seeds
+    while ((wider := grown(flooded, 1.5) & mask) != flooded).any():
+        flooded = wider
+    assert np.array_equal(joined_to(mask, seeds), flooded)
+
+
+@given(st.sampled_from(POSES), st.floats(0.24, 0.4), st.floats(0, COVERING - 0.08), st.floats(0.85, 0.97))
+def test_a_top_is_let_out_and_down_to_cover_the_waist(name, girth, wider, hem):
+    zones = zones_in(name)
+    donor, wearer = (each * (each != Part.ARMS) for each in (figure(zones, girth, hem), figure(zones, girth + wider)))
+    fitted = seen_along(tailored(whole(SIZE).centres, donor, wearer, Part.UPPER, zones), donor) == Part.UPPER
+    assert fitted[band(zones, girth + wider - 0.05, 0.8, 0.98)].all()
+    assert not fitted[(zones.depth > 1.1) | (np.abs(zones.across) > girth + wider + 0.06) & (zones.depth > 0.5)].any()
+
+
+@settings(max_examples=30)
+@given(
+    st.sampled_from(POSES), st.sampled_from(CUT), st.integers(0, 2**32 - 1), st.floats(-0.3, 0.7), st.floats(0.3, 1.2)
+)
+def test_no_torn_overlay_bares_the_body(name, part, seed, hair, hem):
+    zones = zones_in(name)
+    tears = np.random.default_rng(seed).integers(-40, 8, (32, 22)).repeat(8, 0).repeat(8, 1)
+    donor = figure(zones, hem=hem)
+    donor = np.where((tears >= 0) & (donor > 0), tears, donor).astype(np.uint8)
+    layout, _ = swapped(source_of(figure(zones, hair=hair), zones.pose), source_of(donor, zones.pose), part)
+    private = zones.core & ~zones.arms_in_front & (zones.depth > 0.2)
+    assert is_any(layout[private], (*GARMENTS, Part.HAIR)).all()
+
+
+def test_a_chest_that_only_hair_covered_is_clothed():
+    zones = zones_in("arms-open")
+    wearer, donor = figure(zones, hair=0.6), figure(zones, hair=-0.3)
+    wearer[(wearer == Part.UPPER) & (zones.depth < 0.7)] = Part.FACE
+    layout, overlays = swapped(source_of(wearer, zones.pose), source_of(donor, zones.pose), Part.HAIR)
+    hidden = shrunk(wearer == Part.HAIR, 2) & zones.core & (zones.depth > 0.2)
+    assert overlays and hidden.any() and is_any(layout[hidden], GARMENTS).all()
+
+
+@settings(max_examples=30)
+@given(st.sampled_from(CUT), st.integers(0, 2**32 - 1), st.sampled_from([2, 10, 80]), st.booleans())
+def test_any_heap_of_joints_gives_finite_overlays(part, seed, scatter, is_donors):
+    zones, random = zones_in("standing"), np.random.default_rng(seed)
+    keypoints = np.column_stack([zones.points + random.normal(0, scatter, (18, 2)), random.random(18) > 0.15])
+    sources = [source_of(figure(zones), pose) for pose in (zones.pose, Pose(keypoints, SIZE))]
+    wearer, donor = sources if is_donors else sources[::-1]
+    if Source.framing(donor.person, SIZE, donor.device).shows(part):
+        layout, overlays = swapped(wearer, donor, part)
+        assert layout.dtype == np.uint8 and all(np.isfinite(each.points).all() and each.room.any() for each in overlays)
+
+
+def test_a_photo_without_its_arms_is_patched_only_once():
+    source = source_of(figure(zones_in("standing")), zones_in("standing").pose)
+    assert source.without(ARMS[:1]).without(ARMS) is source.without(ARMS)
+
+
+def test_a_patch_of_one_garment_is_not_taken_for_the_other():
+    zones = zones_in("arms-open")
+    truth = figure(zones)
+    pixels, patch = np.array(PART_COLOURS, np.uint8)[truth], (zones.depth > 1.35) & (zones.across > 0)
+    wavering = np.where(patch & (truth == Part.LOWER), np.uint8(Part.UPPER), truth)
+    assert np.array_equal(with_whole_garments(pixels, wavering, zones), truth)
+    assert np.array_equal(with_whole_garments(pixels, truth, zones), truth)
+
+    coat = np.where((zones.across > 0.1) & (truth == Part.LOWER), np.uint8(Part.UPPER), truth)
+    assert np.array_equal(with_whole_garments(np.array(PART_COLOURS, np.uint8)[coat], coat, zones), coat)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_top_keeps_the_outline_of_its_hem(draw, friend, moves):
+    zones = zones_of(friend)
+    tab = band(zones, 0.03, 0.8, 1.55)
+    donor = wearing(friend, tab, Part.UPPER, NEW)
+    shown = near_colour(draw(friend, friend.pose if moves else None, {"upper": donor}), NEW)
+    below, tab = zones.depth > 1.35, tab & (zones.depth > 1.35)
+    assert shown[shrunk(tab, 3)].mean() > 0.9 and shown[below].sum() < 1.2 * tab.sum()
+
+
+def test_a_donors_hair_stays_off_their_top(bundled, friend, me):
+    donor = wearing(wearing(me, False, Part.UPPER, NEW), False, Part.HAIR, OLD)
+    result = bundled(friend, parts={"upper": donor}, return_invented=True)
+    chest = band(zones_of(friend), 0.22, 0.2, 0.6)
+    assert near_colour(result.images[0], OLD, 100).sum() < 5  # of some thousands in their photo
+    assert near_colour(result.images[0], NEW)[chest].mean() > 0.98
+    assert np.asarray(result.invented[0])[chest].max() > 200 > 20 > np.median(np.asarray(result.invented[0])[chest])
+
+
+def test_short_hair_replaces_all_of_long_hair_and_spares_the_eyes(draw, friend, me):
+    wearer, zones = wearing(me, False, Part.HAIR, OLD), zones_of(me)
+    short = wearing(friend, zones_of(friend).head & (zones_of(friend).depth < -0.5), Part.HAIR, NEW)
+    image = draw(wearer, None, {"hair": short})
+    assert not near_colour(image, OLD, 100)[~grown(zones.eyes, 4)].any()
+    assert near_colour(image, NEW).sum() > 0.02 * zones.torso**2
+    eyes = shrunk(zones.eyes & (me.parsing == Part.FACE), 4)
+    assert eyes.any() and np.abs(np.asarray(image, int) - wearer.image)[eyes].mean() < 12
+
+
+def test_boots_keep_their_shafts_and_stand_on_the_ground(draw, friend):
+    zones = zones_of(friend)
+    shafts = zones.strokes(
+        0.11, *([zones.points[ankle], zones.points[[knee, ankle]].mean(0)] for _, knee, ankle in LEG_CHAINS)
+    )
+    donor = wearing(friend, shafts & (friend.parsing > 0), Part.SHOES, NEW)
+    wearer = wearing(friend, False, Part.SHOES, OLD)
+    wearer = replace(
+        wearer, parsing=np.where((wearer.parsing == Part.LOWER) & (zones.depth > 1.7), Part.LEGS, wearer.parsing)
+    )
+    image, boots = draw(wearer, None, {"shoes": donor}), donor.parsing == Part.SHOES
+    shown = near_colour(image, NEW)
+    assert not near_colour(image, OLD).any() and (shown & boots).sum() > 0.7 * (shown | boots).sum()
+    assert np.array_equal(np.asarray(image)[zones.depth < 1.6], np.asarray(wearer.image)[zones.depth < 1.6])
+
+
+def test_a_neck_that_a_top_bares_is_of_the_wearers_skin(draw, friend, me):
+    zones, tan = zones_of(friend), (200, 140, 100)
+    collar = band(zones, 0.12, -0.2, 0.1)
+    wearer = wearing(wearing(friend, collar, Part.UPPER, OLD), False, Part.FACE, tan)
+    image = draw(wearer, None, {"upper": me})
+    assert not near_colour(image, OLD)[zones.depth < 0.5].any()
+    assert near_colour(image, tan, 40)[band(zones, 0.05, -0.15, -0.05)].all()
+
+
+def test_a_changed_part_leaves_no_rim_in_a_new_pose(draw, me):
+    wearer = wearing(me, False, Part.UPPER, OLD)
+    image = draw(wearer, me.pose.placed(1, (17, 0), me.image.size), {"upper": Colour(NEW)})
+    assert near_colour(image, OLD, 130).sum() < 0.002 * (me.parsing == Part.UPPER).sum()
