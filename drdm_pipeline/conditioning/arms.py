@@ -24,7 +24,7 @@ LEAST_HAND = 0.005  # square torsos
 # These are `along`.
 SOFT_JOIN, CRISP_JOIN, DELTOID = (0.0, 0.3), (-0.1, 0.0), (0.25, 0.45)
 UNDER_STRAP = (-0.05, 0.15)
-ARMHOLE, UPPER_ARM = 0.5, 0.9
+SHOULDER_TOP, ARMHOLE, UPPER_ARM = -0.22, 0.5, 0.9
 NEW_ARMHOLE = (-0.14, -0.09, -0.05, 0.0, 0.1), (0.6, 0.42, 0.2, 0.1, 0.07)  # `across`, and how far along it lies there
 TUCKING = 4.0  # for each torso `across`: from behind, an arm slips out of sight round the body at the elbow
 
@@ -56,7 +56,7 @@ def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, 
     wearer, sleeve = outfit.sources[0], outfit.giver_of(Part.UPPER).limbs.clearer(arm)
     along, across = Limb.of(rig, arm).locate(rig.pixels)
     if sleeve.has_sleeve:
-        shoulder = (along > 0) & (along < ARMHOLE) & (np.abs(across) < SHOULDER_RADIUS)
+        shoulder = (along > SHOULDER_TOP) & (along < ARMHOLE) & (np.abs(across) < SHOULDER_RADIUS)
         shoulder &= ~(rig.zones.hands | rig.zones.head | rig.zones.throat)
         layout = np.where(shoulder & is_any(layout, (Part.ARMS, Part.FACE)), np.uint8(Part.UPPER), layout)
     if not keeps_pose:

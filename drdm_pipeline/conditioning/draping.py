@@ -14,6 +14,7 @@ from .cutting import OUTSIDE, cut
 from .dresses import is_skirt
 from .layout import with_part
 from .overlays import ARMPIT, Dressed, Overlay, in_front_of
+from .products import Mannequin
 from .source import Source
 from .tailoring import tailored
 from .uncovering import under_hair
@@ -55,6 +56,8 @@ def draped(
     `drawn` is the aligner's layout of the donor, which gives the other arms and the legs.
     """
     if part == Part.LOWER and not is_skirt(source.parsing, source.zones):
+        return None
+    if part == Part.UPPER and isinstance(source.person, Mannequin):  # its arms are too rough a guess to cut along
         return None
     source, zones = source.without(ARMS), rig.zones
     parsing = under_hair(source.parsing, source.parsing == Part.HAIR, source.zones)

@@ -20,6 +20,7 @@ PATCH_PIXELS, PATCH_SIDE, SURROUNDINGS = 400_000, 0.18, 0.4
 STRAY_HAIR, LEAST_HAIR = 0.035, 0.008  # past the parsing's hair; and square torsos
 NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
 COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
+COARSE = 3  # pixels between the points at which light is compared
 SHEEN, LIGHT_BLUR, MOST_GAIN = 30, 0.05, 0.3  # levels; a sigma; and a logarithm
 
 
@@ -75,9 +76,10 @@ def under_hair(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.
 
 def _in_same_light(copy: np.ndarray, pixels: np.ndarray, shared: np.ndarray, torso: float) -> np.ndarray:
     """uint8 `copy`, lit as `pixels` is round the places where both show the `shared` cloth."""
-    gain = smooth_fill(np.log((pixels + np.float32(SHEEN)) / (copy + np.float32(SHEEN))), shared)
-    gain = softened(gain, LIGHT_BLUR * torso).clip(-MOST_GAIN, MOST_GAIN)
-    return (copy * np.exp(gain)).clip(0, 255).astype(np.uint8)
+    own, other = (each[::COARSE, ::COARSE] + np.float32(SHEEN) for each in (pixels, copy))
+    gain = softened(smooth_fill(np.log(own / other), shared[::COARSE, ::COARSE]), LIGHT_BLUR * torso / COARSE)
+    gain = cv2.resize(np.exp(gain.clip(-MOST_GAIN, MOST_GAIN)), shared.shape[::-1])
+    return cv2.multiply(copy, gain, dtype=cv2.CV_8U)
 
 
 def with_hair_off_top(
