@@ -11,6 +11,8 @@ from .close_ups import CloseUps
 from .cutouts import MATTE, as_pairs
 from .layers import SHADOW_REACH, Painted, lit, outline, shadow_of
 
+SHADOW_SHARE = 0.3  # of a limb's shadow, since cloth and hair lie close to the body
+
 
 def overlay_box(overlay: Overlay, torso: float) -> Box:
     return Box.of_mask(overlay.room).grown(SHADOW_REACH * torso)
@@ -54,6 +56,6 @@ def add_overlay(
     colour, opacity, is_copy = _laid_on(overlay, close_ups, window, area)
     behind = figure.body[region] * _in_front(overlay, layout, None if own is None else own[region], window, area)
     light = shadow_of(opacity * (1 - behind), torso * window.scale / area.scale)
-    figure.pixels[region] = lit(figure.pixels[region], 1 + (light - 1) * (1 - behind))
+    figure.pixels[region] = lit(figure.pixels[region], 1 + (light - 1) * (1 - behind) * SHADOW_SHARE)
     figure.lay_over(region, colour, opacity, is_copy, behind=behind)
     worn[region] = np.maximum(worn[region], opacity)

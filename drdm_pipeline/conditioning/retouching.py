@@ -18,6 +18,7 @@ from .outfit import Outfit
 from .overlays import Dressed, Overlay, in_front_of
 
 BARED_DEPTH = 0.6  # below this, skin on the arms is left to the lifted limbs
+FOREARM_REACH = 0.2  # torsos; likewise
 
 
 class Bared(NamedTuple):
@@ -50,7 +51,7 @@ def _copied_legs(layout: np.ndarray, own: Moved, shoes: np.ndarray, outfit: Outf
 def _bared(layout: np.ndarray, before: np.ndarray, shoes: np.ndarray, outfit: Outfit, rig: Rig) -> Bared:
     zones, face = rig.zones, before == Part.FACE
     above = is_any(layout, (Part.FACE, Part.ARMS)) & grown(is_any(before, outfit.cuts), 1)
-    above &= (zones.depth < BARED_DEPTH) & ~zones.hands & ~(zones.head & face)
+    above &= (zones.depth < BARED_DEPTH) & ~(zones.hands | zones.forearms(FOREARM_REACH) | zones.head & face)
     feet = (layout == Part.LEGS) & (before != Part.LEGS) & (shoes | grown(before == Part.SHOES, 2) & shoes.any())
     return Bared(above | feet, zones.head & shrunk(face, 1) | zones.eyes & face)
 

@@ -120,13 +120,15 @@ class BodyZones:
     def hands(self) -> np.ndarray:
         return np.logical_or(*(self.hand(elbow, wrist) for _, elbow, wrist in ARM_CHAINS))
 
+    def forearms(self, radius: float) -> np.ndarray:
+        return self.strokes(radius, *(list(self.points[[elbow, wrist]]) for _, elbow, wrist in ARM_CHAINS))
+
     @cached_property
     def arms_in_front(self) -> np.ndarray:
         """Where an arm can show. Forearms and hands may cross the chest; an upper arm does only in profile."""
-        forearms = [list(self.points[[elbow, wrist]]) for _, elbow, wrist in ARM_CHAINS]
         if self.pose.seen[list(SHOULDERS)].all() and abs(facing(self.pose)) < SIDE_ON:
             return self.arms(0.11) | self.hands
-        return self.strokes(0.11, *forearms) | self.hands | (self.arms() & ~self.chest & ~self._straps)
+        return self.forearms(0.11) | self.hands | (self.arms() & ~self.chest & ~self._straps)
 
     def arms(self, radius: float = ARM_RADIUS) -> np.ndarray:
         """From shoulders to fingertips."""
