@@ -17,6 +17,7 @@ from drdm_pipeline.conditioning.motion import Moved
 from drdm_pipeline.conditioning.outfit import dress
 from drdm_pipeline.conditioning.source import Source
 from drdm_pipeline.conditioning.tailoring import COVERING, tailored
+from drdm_pipeline.errors import InputError
 from drdm_pipeline.people.framing import fit_pose
 from drdm_pipeline.people.joints import LEG_CHAINS
 from drdm_pipeline.people.masks import grown, is_any, joined_to, shrunk
@@ -110,6 +111,23 @@ def test_no_torn_overlay_bares_the_body(name, part, seed, hair, hem):
     layout, _ = swapped(source_of(figure(zones, hair=hair), zones.pose), source_of(donor, zones.pose), part)
     private = zones.core & ~zones.arms_in_front & (zones.depth > 0.2)
     assert is_any(layout[private], (*GARMENTS, Part.HAIR)).all()
+
+
+def test_a_skirt_from_someone_in_thigh_boots_leaves_legs_under_it():
+    zones = zones_in("standing")
+    wearer, donor = figure(zones), figure(zones)
+    shins = wearer == Part.LEGS
+    wearer[shins], donor[shins] = Part.LOWER, Part.SHOES
+    layout, overlays = swapped(source_of(wearer, zones.pose), source_of(donor, zones.pose), Part.LOWER)
+    assert overlays and (layout[shins & (zones.depth > 1.9)] == Part.LEGS).mean() > 0.9
+
+
+def test_a_bag_beside_a_dress_does_not_pass_for_trousers():
+    zones = zones_in("standing")
+    donor = figure(zones, hem=1.7)
+    donor[band(zones, 0.7, 1.3, 1.7) & (zones.across > 0.4)] = Part.LOWER
+    with pytest.raises(InputError, match="a dress counts as upper"):
+        swapped(source_of(figure(zones), zones.pose), source_of(donor, zones.pose), Part.LOWER)
 
 
 def test_a_chest_that_only_hair_covered_is_clothed():

@@ -72,6 +72,7 @@ def draped(
 
     arms = is_any(cut(drawn, rig, lifted), ARMS)
     others = np.where(zones.depth < SEAT, donor, drawn)
+    others[others == Part.SHOES] = Part.LEGS  # the donor's boots stay behind, and there are legs in them
     offered = np.where(arms, drawn, np.where(shape, donor, others * (others != part)))
     dressed = with_part(layout, offered, part, zones)
     sleeves = arms & (dressed == part) & ~zones.chest

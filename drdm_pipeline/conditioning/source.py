@@ -29,6 +29,7 @@ from .views import View, as_levels, parsing_in, person_box, view_of
 MOST_OVERHANG = 0.7  # torsos
 PROFILE = 0.15  # torsos between the shoulders, below which neither front nor back is in view
 LEAST_AREA = 0.012  # square torsos; less of a part is a slip of the parsing
+LEG_RADIUS = 0.1  # torsos
 
 
 @dataclass(eq=False)
@@ -128,7 +129,10 @@ class Source:
         return float(((self.parsing == part) & (self.zones.depth > below)).sum()) / self.zones.torso**2
 
     def shows(self, part: Part) -> bool:
-        return self.area(part) >= LEAST_AREA
+        found = self.parsing == part
+        if part == Part.LOWER:  # a bag beside a dress can be taken for it, and would leave its new wearer's legs bare
+            found &= self.zones.core | self.zones.legs(LEG_RADIUS)
+        return bool(found.sum() >= LEAST_AREA * self.zones.torso**2)
 
     @property
     def wears_dress(self) -> bool:
