@@ -20,7 +20,7 @@ from drdm_pipeline.people.limbs import STATIONS, Limb, between
 from drdm_pipeline.people.masks import grown, is_any, shrunk
 from drdm_pipeline.people.parts import PART_COLOURS, SKIN
 from drdm_pipeline.people.resampling import whole
-from drdm_pipeline.people.rig import ARMS, CHAINS, Piece, Rig
+from drdm_pipeline.people.rig import ARMS, CHAINS, LEGS, Piece, Rig
 from drdm_pipeline.people.zones import BodyZones
 
 SIZE = (264, 384)
@@ -187,6 +187,19 @@ def test_a_half_length_photo_gets_two_legs_in_its_own_trousers_and_shoes(bundled
         assert near_colour(image, SLEEVE)[zones.strokes(0.04, [knee, (knee + 3 * ankle) / 4])].mean() > 0.95
         shoe = zones.strokes(0.03, [np.add(ankle, (0, 0.14 * zones.torso))] * 2)
         assert np.asarray(image.convert("L"))[shoe].mean() < 90
+
+
+@pytest.mark.parametrize("bare_from", [-1, 0], ids=["both", "one"])
+def test_a_sliver_of_thigh_at_the_photos_edge_tells_shorts_from_trousers(bare_from):
+    zones = BodyZones(fit_pose(Pose.named("standing"), SIZE), SIZE)
+    bottom = round(zones.hips[1] + 0.5 * zones.torso)
+    parsing = np.uint8(Part.LOWER) * zones.legs(0.1)
+    parsing[bottom:] = Part.BACKGROUND
+    sliver = slice(round(bottom - 0.08 * zones.torso), bottom)
+    parsing[sliver][((parsing > 0) & (zones.across > bare_from))[sliver]] = Part.LEGS
+    person = Person(Image.fromarray(np.array(PART_COLOURS, np.uint8)[parsing]), parsing, zones.pose)
+    limbs = OwnLimbs(person, whole(SIZE), Figure(parsing, Rig(zones, Box(0, 0, SIZE[0], bottom))))
+    assert all(0.4 < max(limbs[leg].hem) < 0.7 for leg in LEGS)
 
 
 def test_a_belt_that_is_taken_for_skin_goes_with_the_old_top(draw, friend, me):

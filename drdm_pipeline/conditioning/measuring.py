@@ -85,6 +85,11 @@ def _runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.stack([before, after], 1), gaps.min(1) < OFF_CENTRE
 
 
+def _in_long_runs(stations: np.ndarray) -> np.ndarray:
+    run = np.ones((BARE_RUN, 1), np.uint8)
+    return cv2.morphologyEx(stations.view(np.uint8)[:, None], cv2.MORPH_OPEN, run)[:, 0] > 0
+
+
 def _hem(skin: np.ndarray, bare: np.ndarray) -> Hem:
     """A straight line through where `skin` begins; at the limb's end if it never does."""
     if not bare.any():
@@ -137,7 +142,7 @@ def _measure(
     skin &= np.abs(limb.locate(points)[0] - STATIONS[:, None]) < SAME_STRETCH
     (skin_ends, bare), (cloth_ends, clothed) = _runs(skin), _runs((parts == kind.cloth) & (own | (kind is ARM)))
     bare &= (np.diff(skin_ends)[:, 0] * STEP > THINNEST) & (STATIONS > 0)
-    bare = cv2.morphologyEx(bare.view(np.uint8)[:, None], cv2.MORPH_OPEN, np.ones((BARE_RUN, 1), np.uint8))[:, 0] > 0
+    bare &= _in_long_runs(bare | (points.imag.max(1) > figure.rig.picture.bottom))  # skin goes on past the edge
     hem = hem or _hem(skin, bare)
     covered = max(hem) > STATIONS
     clothed &= ~bare & covered & (parts[:, len(ACROSS) // 2] == kind.cloth)
@@ -175,6 +180,13 @@ def _straightened(person: Person, window: Window, limb: Limb) -> tuple[np.ndarra
     return read_at(parsing_in(person, on_photo), close, points, cv2.INTER_NEAREST), strength
 
 
+def _only_seems_longer(limb: Measure, other: Measure) -> bool:
+    """The trunk in front of a bare arm passes for a long sleeve, and shorts that the photo cuts off for trousers."""
+    beyond = max(other.hem) + SAME_LENGTH
+    is_unseen = not limb.clothed[beyond < STATIONS].any()
+    return max(limb.hem) > beyond and (is_unseen or other.clarity > limb.clarity + CLEARER)
+
+
 def measured_pair(person: Person, window: Window, figure: Figure, pair: Sequence[Piece]) -> dict[Piece, Measure]:
     """Both arms or both legs. `figure` is `person` in `window`."""
     maps = {piece: _straightened(person, window, Limb.of(figure.rig, piece)) for piece in pair}
@@ -185,9 +197,7 @@ def measured_pair(person: Person, window: Window, figure: Figure, pair: Sequence
         thinner, thicker = sorted(pair, key=lambda piece: widths[piece].mean())
         share = float(widths[thinner].mean() / widths[thicker].mean())
         limbs[thinner] = limbs[thinner]._replace(clarity=limbs[thinner].clarity * share)
-    # The trunk in front of a bare arm passes for a long sleeve.
-    worse, better = sorted(pair, key=lambda piece: limbs[piece].clarity)
-    is_longer = max(limbs[worse].hem) > max(limbs[better].hem) + SAME_LENGTH
-    if is_longer and limbs[better].clarity > limbs[worse].clarity + CLEARER:
-        limbs[worse] = _measure(figure, worse, *maps[worse], limbs[better].hem)
+    shorter, longer = sorted(pair, key=lambda piece: max(limbs[piece].hem))
+    if _only_seems_longer(limbs[longer], limbs[shorter]):
+        limbs[longer] = _measure(figure, longer, *maps[longer], limbs[shorter].hem)
     return limbs
