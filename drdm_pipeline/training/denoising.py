@@ -30,7 +30,7 @@ EXACT_CHANCE = 0.65
 
 # For a UNet that predicts the clean image:
 LOG_NOISE_MEAN, LOG_NOISE_SIGMA = 0.5, 1.4  # of the ratio of noise to signal
-PURE_NOISE_CHANCE = 0.25  # sampling starts there, and with one step stays there; a log-normal would hardly visit it
+PURE_NOISE_CHANCE = 0.08  # sampling starts there, and a log-normal would hardly visit it
 BACKDROP_SHARE = 0.4  # of the body's weight in the loss
 LEAST_NOISE_VARIANCE = 0.03
 CLEAN_IMAGE_WEIGHT = 3.0
