@@ -47,6 +47,13 @@ def with_arm_out(person):
     return pose.with_joint("left_wrist", shoulder + torso * np.array([0.6, -0.47]))
 
 
+def in_flat_colours(parsing, zones, bottom=SIZE[1]):
+    """The figure and limbs of a photo that ends at `bottom`."""
+    person = Person(Image.fromarray(np.array(PART_COLOURS, np.uint8)[parsing]), parsing, zones.pose)
+    figure = Figure(parsing, Rig(zones, Box(0, 0, SIZE[0], bottom)))
+    return figure, OwnLimbs(person, whole(SIZE), figure)
+
+
 def doll(pose, radius=0.07, sleeve=1.0):
     """Someone in flat colours, whose sleeves cover that share of the upper arm."""
     zones = BodyZones(pose, SIZE)
@@ -57,9 +64,7 @@ def doll(pose, radius=0.07, sleeve=1.0):
         for top, elbow, _ in ARM_CHAINS
     ]
     parsing[zones.strokes(radius + 0.02, *sleeves) | zones.chest | zones.core] = Part.UPPER
-    person = Person(Image.fromarray(np.array(PART_COLOURS, np.uint8)[parsing]), parsing, pose)
-    figure = Figure(parsing, Rig(zones, Box(0, 0, *SIZE)))
-    return figure, OwnLimbs(person, whole(SIZE), figure)
+    return in_flat_colours(parsing, zones)
 
 
 @given(angles, st.floats(-2.2, 2.2), st.sampled_from([-1, 1]), st.floats(-0.2, 2.2), st.floats(-0.1, 0.1))
@@ -197,8 +202,7 @@ def test_a_sliver_of_thigh_at_the_photos_edge_tells_shorts_from_trousers(bare_fr
     parsing[bottom:] = Part.BACKGROUND
     sliver = slice(round(bottom - 0.08 * zones.torso), bottom)
     parsing[sliver][((parsing > 0) & (zones.across > bare_from))[sliver]] = Part.LEGS
-    person = Person(Image.fromarray(np.array(PART_COLOURS, np.uint8)[parsing]), parsing, zones.pose)
-    limbs = OwnLimbs(person, whole(SIZE), Figure(parsing, Rig(zones, Box(0, 0, SIZE[0], bottom))))
+    _, limbs = in_flat_colours(parsing, zones, bottom)
     assert all(0.4 < max(limbs[leg].hem) < 0.7 for leg in LEGS)
 
 
