@@ -23,6 +23,7 @@ from .close_ups import close_ups_for
 from .cutouts import unmoved
 from .edits import edited
 from .figure import painted
+from .ground import ground_shadow
 from .layers import Painted, full_size_mask, mixed, paste, union
 from .retouches import boxes_of
 
@@ -62,9 +63,11 @@ class Scene:
 
         bags = [placed_bag(bag, self.frame, shot) for bag in self.bags]
         moved_bags = [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
-        restored = self._restored(shot, moved_bags)
+        restored, shadow = self._restored(shot, moved_bags), None
         if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
+            if shot.pose and plan and plan.retouching and (shadow := ground_shadow(body, canvas, shot.pose, image)):
+                shadow.cast_on(image)
             if restored is not None:
                 image.paste(self.backdrop.image, mask=restored)
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
@@ -88,6 +91,8 @@ class Scene:
         invented = full_size_mask(redrawn * (1 - copied), canvas, size)
         if self.photo is None or not self._keeps_backdrop:
             uncovered = ImageChops.subtract(self.backdrop.hole(), full_size_mask(body, canvas, size))
+            if shadow:
+                uncovered = union(uncovered, ImageChops.subtract(shadow.mask(size), full_size_mask(body, canvas, size)))
             if restored is not None:
                 uncovered = ImageChops.subtract(uncovered, restored)
             invented = ImageChops.add(invented, uncovered)
