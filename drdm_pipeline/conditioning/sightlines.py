@@ -9,6 +9,7 @@ from ..people.masks import bridged, distance_to, grown, hull, is_any, joined_to,
 from ..people.parts import Part
 from ..people.resampling import read_at, whole
 from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
+from ..people.zones import SEAT
 from .cutting import NOBODY, OUTSIDE, Figure
 
 SLIP = 1.5  # pixels by which two pieces may slide apart and still hide each other
@@ -106,4 +107,6 @@ def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims
     likely = hidden
     if piece in (*LEGS, Piece.TRUNK):  # a bare arm mostly hangs beside the body, whose edge is then already in view
         likely = hidden & ((sight.parts != Part.ARMS) | hull(shown if piece == Piece.TRUNK else with_slivers))
+    if piece == Piece.TRUNK:  # legs come out from under a hem, so they hide none of it
+        likely &= ~(is_any(sight.parts, (Part.LEGS, Part.SHOES)) & (target.zones.depth > SEAT))
     return Sight(sight.parts, shown, sight.empty, hidden, likely, unknown, stretch)
