@@ -13,7 +13,9 @@ from PIL import Image
 from drdm_pipeline import Colour, Part, Person, Pose
 from drdm_pipeline.conditioning.dresses import with_whole_garments
 from drdm_pipeline.conditioning.dressing import dressed
+from drdm_pipeline.conditioning.hips import with_own_hips
 from drdm_pipeline.conditioning.motion import Moved
+from drdm_pipeline.conditioning.necks import bare_neck
 from drdm_pipeline.conditioning.outfit import dress
 from drdm_pipeline.conditioning.source import Source
 from drdm_pipeline.conditioning.tailoring import COVERING, tailored
@@ -24,7 +26,7 @@ from drdm_pipeline.people.masks import grown, is_any, joined_to, shrunk
 from drdm_pipeline.people.parts import GARMENTS, PART_COLOURS
 from drdm_pipeline.people.resampling import seen_along, whole
 from drdm_pipeline.people.rig import ARMS
-from drdm_pipeline.people.zones import BodyZones
+from drdm_pipeline.people.zones import COLLAR, BodyZones
 
 SIZE = (176, 256)
 NEW, OLD = (255, 0, 255), (0, 255, 0)
@@ -111,6 +113,52 @@ def test_no_torn_overlay_bares_the_body(name, part, seed, hair, hem):
     layout, _ = swapped(source_of(figure(zones, hair=hair), zones.pose), source_of(donor, zones.pose), part)
     private = zones.core & ~zones.arms_in_front & (zones.depth > 0.2)
     assert is_any(layout[private], (*GARMENTS, Part.HAIR)).all()
+
+
+@given(st.sampled_from(POSES), st.floats(0.1, 0.22), st.floats(0.1, 0.2))
+def test_a_low_neckline_is_drawn_up_with_its_own_hem(name, depth, half_width):
+    zones = zones_in(name)
+    wearer, donor = (each * (each != Part.ARMS) for each in (figure(zones), figure(zones)))
+    scoop = np.hypot(zones.across / half_width, zones.depth.clip(0) / depth) < 1
+    donor[scoop & (donor == Part.UPPER)] = Part.FACE
+    fitted = seen_along(tailored(whole(SIZE).centres, donor, wearer, Part.UPPER, zones), donor)
+    assert (fitted[band(zones, 0.2, COLLAR + 0.03, 0.8)] == Part.UPPER).all()
+    assert (fitted[band(zones, 0.04, -0.1, 0)] == Part.FACE).all()
+
+
+@given(st.sampled_from(POSES), st.floats(0.17, 0.3), st.floats(-0.3, -0.15))
+def test_the_neck_out_of_a_scarf_widens_steadily_into_the_shoulders(name, half_width, top):
+    zones = zones_in(name)
+    wearer = figure(zones, hair=-0.4)
+    wearer[band(zones, half_width, top, 0.1)] = Part.UPPER
+    neck = bare_neck(wearer, source_of(wearer, zones.pose).figure.rig)
+    assert (
+        neck[band(zones, 0.08, top, 0)].all()
+        and not neck[(np.abs(zones.across) > 0.19) & band(zones, 1, -0.4, -0.2)].any()
+    )
+    assert (np.diff((neck & band(zones, 1, -0.4, 0)).sum(1)[band(zones, 1, -0.38, -0.02).any(1)]) >= 0).all()
+
+
+@given(st.sampled_from(POSES), st.floats(0.42, 0.55), st.floats(1.1, 1.3))
+def test_hips_that_a_wide_jacket_hid_are_as_wide_as_the_skirt_below(name, half_width, hem):
+    zones = zones_in(name)
+    before = figure(zones)
+    jacket = band(zones, half_width, 0.4, hem)
+    before[jacket] = Part.UPPER
+    after = with_own_hips(np.where(jacket & (zones.depth > 0.8), np.uint8(Part.LOWER), before), before, zones)
+    assert (after[band(zones, 0.24, 0.82, 1.6)] == Part.LOWER).all()
+    assert not (after == Part.LOWER)[np.abs(zones.across) > 0.36].any()
+
+
+def test_trousers_under_a_long_coat_are_swapped_without_cutting_the_coat():
+    zones = zones_in("standing")
+    dress = figure(zones, hem=1.7)
+    dress[band(zones, 0.3, 1, 2.2)] = Part.UPPER
+    coat = np.where(dress == Part.LEGS, np.uint8(Part.LOWER), dress)
+    assert source_of(dress, zones.pose).wears_dress
+    donor = np.where(figure(zones) == Part.LEGS, np.uint8(Part.LOWER), figure(zones))
+    layout, _ = swapped(source_of(coat, zones.pose), source_of(donor, zones.pose), Part.LOWER)
+    assert (layout[shrunk(coat == Part.UPPER, 2)] == Part.UPPER).all()
 
 
 def test_a_skirt_from_someone_in_thigh_boots_leaves_legs_under_it():
@@ -222,7 +270,22 @@ def test_a_neck_that_a_top_bares_is_of_the_wearers_skin(draw, friend, me):
     assert near_colour(image, tan, 40)[band(zones, 0.05, -0.15, -0.05)].all()
 
 
+@pytest.mark.parametrize("moves", [False, True])
+def test_uncovered_hips_lose_the_shadow_of_the_old_hem(bundled, friend, moves):
+    zones, cloth = zones_of(friend), (90, 160, 230)
+    wearer = wearing(wearing(friend, False, Part.LOWER, cloth), band(zones, 0.36, 0.5, 1.25), Part.UPPER, OLD)
+    shaded = (wearer.parsing == Part.LOWER) & (zones.depth < 1.3)
+    wearer = replace(wearer, image=Image.fromarray(np.where(shaded[..., None], np.uint8(20), wearer.image)))
+    cropped = np.where((friend.parsing == Part.UPPER) & (zones.depth > 0.8), np.uint8(Part.LOWER), friend.parsing)
+    pose = friend.pose if moves else None
+    result = bundled(wearer, pose, {"upper": replace(friend, parsing=cropped)}, return_invented=True)
+    hips = band(zones, 0.2, 0.95, 1.3) & shrunk(friend.parsing > 0, 8)
+    assert near_colour(result.images[0], cloth, 45)[hips].mean() > 0.98
+    assert np.median(np.asarray(result.invented[0])[hips]) > 200
+
+
 def test_a_changed_part_leaves_no_rim_in_a_new_pose(draw, me):
     wearer = wearing(me, False, Part.UPPER, OLD)
     image = draw(wearer, me.pose.placed(1, (17, 0), me.image.size), {"upper": Colour(NEW)})
-    assert near_colour(image, OLD, 130).sum() < 0.002 * (me.parsing == Part.UPPER).sum()
+    above_ground = zones_of(me).depth < 2  # the grey of a shadow is as near as that
+    assert near_colour(image, OLD, 130)[above_ground].sum() < 0.002 * (me.parsing == Part.UPPER).sum()

@@ -7,6 +7,7 @@ from ..people.framing import Box, Window
 from ..people.parts import Part
 from ..people.rig import ARMS, LEGS, Piece
 from .close_ups import CloseUps
+from .hips import add_hips, hips_box
 from .layers import Painted
 from .limbs import add_limbs, limb_box
 from .overlays import add_overlay, overlay_box
@@ -17,7 +18,8 @@ from .tips import add_hand
 def boxes_of(added: Retouching) -> list[Box]:
     """Round what may reach past the layout, in a shot's window."""
     overlays = (overlay_box(overlay, added.torso) for overlay in added.overlays)
-    return [*(hand.box for hand in added.hands), *map(limb_box, added.limbs), *overlays]
+    hips = [hips_box(added.hips, added.torso)] if added.hips else []
+    return [*(hand.box for hand in added.hands), *map(limb_box, added.limbs), *overlays, *hips]
 
 
 def add_retouches(
@@ -41,6 +43,8 @@ def add_retouches(
             add_overlay(figure, overlay, own, worn, added.torso, layout, close_ups, window, canvas)
 
     add_skin(figure, added, layout, window, canvas)
+    if added.hips:
+        add_hips(figure, added.hips, added.torso, layout, close_ups, window, canvas)
     limbs(*LEGS)
     overlays(Part.SHOES, Part.LOWER, Part.UPPER)
     limbs(*ARMS)

@@ -58,7 +58,7 @@ def _with_scraps(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> n
     shown = (parsing != Part.BACKGROUND) & ~hidden
     centre, near = zones.core | zones.yoke | zones.legs(0.1), grown(hidden, SCRAP_REACH * zones.torso)
     solid = shown & (opened(shown, SCRAP_RADIUS * zones.torso) | centre | ~near)
-    scraps = shown & near & ~joined_to(solid, centre)
+    scraps = shown & near & ~joined_to(solid, centre) & (parsing != Part.HAIR)
     return (hidden | grown(scraps, 1)) & (parsing != Part.HAIR) & ~((parsing == Part.FACE) & zones.head)
 
 

@@ -27,6 +27,11 @@ def histogram(places: np.ndarray, bins: int = BINS) -> np.ndarray:
     return counts.ravel() / max(counts.sum(), 1)
 
 
+def likeness(places: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    """How far the colours in two masks overlap, from 0 to 1."""
+    return float(np.minimum(histogram(places[first]), histogram(places[second])).sum())
+
+
 def usual_colour(pixels: np.ndarray, parsing: np.ndarray, part: Part, torso: float) -> np.ndarray:
     """Of `part` where it is lit. Skin of which little shows takes the rest of the skin's; anything else is grey."""
     own = shrunk(parsing == part, 1)

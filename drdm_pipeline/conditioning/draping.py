@@ -13,6 +13,7 @@ from .cover import closed
 from .cutting import OUTSIDE, cut
 from .dresses import is_skirt
 from .layout import with_part
+from .necks import bare_neck
 from .overlays import ARMPIT, Dressed, Overlay, in_front_of
 from .products import Mannequin
 from .source import Source
@@ -38,8 +39,9 @@ def _lined(
     zones, old, spare = rig.zones, before == part, (after == part) & ~fixed
     beneath = np.where(old, spread(after, (after != part) & ~fixed | (after == Part.FACE)), before)
     layout = np.where(spare & ~shape, beneath, after)
-    # An old collar or scarf was wider than the neck in it.
-    layout = layout * ~(old & (layout == Part.FACE) & (zones.depth < 0) & ~zones.neckline & ~zones.shoulders)
+    if part == Part.UPPER:  # an old collar or scarf was wider than the neck in it, and the donor's neck is no guide
+        collar = old & is_any(layout, (Part.FACE, Part.BACKGROUND)) & (zones.depth < 0)
+        layout = np.where(collar, np.uint8(Part.FACE) * bare_neck(before, rig), layout)
 
     body = (layout != Part.BACKGROUND) | shape
     notches = bridged(body, NOTCH * rig.torso) & ~body & spare & (zones.depth < ARMPIT) & ~grown(zones.neckline, 2)

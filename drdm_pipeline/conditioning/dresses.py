@@ -6,7 +6,7 @@ from ..people.joints import LEG_CHAINS
 from ..people.masks import each_piece, grown, joined_to, opened
 from ..people.parts import Part
 from ..people.zones import THIGH_RADIUS, WAIST, BodyZones
-from .colours import colour_bins, histogram
+from .colours import colour_bins, likeness
 
 SAME_CLOTH = 0.6  # overlap of two colour histograms
 SLEEVE_RADIUS, LOPSIDED, THREAD, BESIDE = 0.12, 0.08, 0.03, 0.25  # torsos
@@ -27,10 +27,6 @@ def is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
     return bool((runs[: round(0.25 * zones.torso)] == 1).mean() > 0.7 and not (tapers or parts_lower_down))
 
 
-def _likeness(colours: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.minimum(histogram(colours[first]), histogram(colours[second])).sum())
-
-
 def _patches_of_lower(colours: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     """What is called `UPPER` on a skirt or trousers, though it is of their cloth and does not hang from the top."""
     upper, lower, sleeves = parsing == Part.UPPER, parsing == Part.LOWER, zones.arms(SLEEVE_RADIUS)
@@ -38,7 +34,7 @@ def _patches_of_lower(colours: np.ndarray, parsing: np.ndarray, zones: BodyZones
     top = upper & grown(joined_to(solid, zones.depth < WAIST), THREAD * zones.torso + 2)
     loose = joined_to(upper & ~top & ~sleeves & (zones.depth > WAIST), grown(lower, 1) & zones.legs(THIGH_RADIUS))
     for piece in each_piece(loose):
-        loose[piece] = _likeness(colours, piece, lower) > max(_likeness(colours, piece, top), SAME_CLOTH)
+        loose[piece] = likeness(colours, piece, lower) > max(likeness(colours, piece, top), SAME_CLOTH)
     return loose
 
 
@@ -50,7 +46,7 @@ def _patches_of_upper(colours: np.ndarray, parsing: np.ndarray, zones: BodyZones
         beside, border = upper & grown(piece, BESIDE * zones.torso), zones.depth[upper & grown(piece, 1)]
         is_steep = len(border) > 0 and np.ptp(border) > STEEP * np.ptp(zones.depth[piece])
         patches[piece] = (
-            is_steep and abs(zones.across[piece].mean()) > LOPSIDED and _likeness(colours, piece, beside) > SAME_CLOTH
+            is_steep and abs(zones.across[piece].mean()) > LOPSIDED and likeness(colours, piece, beside) > SAME_CLOTH
         )
     return patches
 
@@ -61,7 +57,7 @@ def with_whole_garments(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZone
     if not (upper.any() and lower.any()):
         return parsing
     colours = colour_bins(pixels)
-    if is_skirt(parsing, zones) and _likeness(colours, upper, lower) > SAME_CLOTH:
+    if is_skirt(parsing, zones) and likeness(colours, upper, lower) > SAME_CLOTH:
         return np.where(lower, np.uint8(Part.UPPER), parsing)
     if not any(zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS):  # too little of the lower shows to tell
         return parsing

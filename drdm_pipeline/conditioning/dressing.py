@@ -9,6 +9,7 @@ from .cover import closed, covered_after_moving
 from .cutting import NOBODY
 from .draping import draped
 from .footwear import shod
+from .hips import with_own_hips
 from .layout import with_part
 from .motion import Moved
 from .outfit import Outfit
@@ -55,6 +56,8 @@ def dressed(outfit: Outfit, moved: list[Moved], rig: Rig, *, keeps_pose: bool, w
         else:
             offered = moved[donor].layout if part == Part.HAIR else moved[donor].redrawn
             layout = with_part(layout, offered, part, rig.zones)
+    if Part.UPPER in outfit.cuts and Part.LOWER not in outfit.cuts:
+        layout = with_own_hips(layout, own.layout, rig.zones)
     # Merging and closing leave steps, which enlarging would show.
     reworked = grown(layout != own.layout, OUTLINE_SMOOTHING)
     if not reworked.any():

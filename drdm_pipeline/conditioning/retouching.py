@@ -6,11 +6,13 @@ import numpy as np
 
 from ..people.limbs import Tip
 from ..people.masks import grown, is_any, shrunk
-from ..people.parts import Part
+from ..people.parts import GARMENTS, Part
 from ..people.rig import LEGS, Piece, Rig
+from ..people.zones import BodyZones
 from .arms import in_new_sleeves, lifted_arm
 from .hands import with_stock_hands
 from .heads import StockHead, with_stock_head
+from .hips import Hips, hidden_hips
 from .legs import without_drawn_legs
 from .lifting import LiftedLimb
 from .motion import Moved
@@ -34,8 +36,14 @@ class Retouching(NamedTuple):
     hands: list[Tip]  # of the other arms; nor are these
     overlays: list[Overlay]  # from back to front
     bared: Bared
+    hips: Hips | None
     head: StockHead | None
-    torso: float  # its length, in the window's pixels
+    zones: BodyZones
+
+    @property
+    def torso(self) -> float:
+        """Its length, in the window's pixels."""
+        return self.zones.torso
 
 
 def _copied_legs(layout: np.ndarray, own: Moved, shoes: np.ndarray, outfit: Outfit, *, keeps_pose: bool) -> np.ndarray:
@@ -78,4 +86,5 @@ def retouched(
     limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose, is_draped=is_draped) for arm in arms]
     overlays = [each._replace(in_front=each.in_front | in_front_of(each.part, layout, rig)) for each in overlays]
     bared = _bared(layout, own.layout, shoes, outfit, rig)
-    return layout, Retouching(outfit, limbs, hands, overlays, bared, head, rig.torso)
+    hips = hidden_hips(layout, outfit.giver_of(Part.LOWER), rig) if outfit.cuts.keys() & GARMENTS else None
+    return layout, Retouching(outfit, limbs, hands, overlays, bared, hips, head, rig.zones)

@@ -30,6 +30,7 @@ MOST_OVERHANG = 0.7  # torsos
 PROFILE = 0.15  # torsos between the shoulders, below which neither front nor back is in view
 LEAST_AREA = 0.012  # square torsos; less of a part is a slip of the parsing
 LEG_RADIUS = 0.1  # torsos
+TROUSER_ENDS = 0.025  # square torsos
 
 
 @dataclass(eq=False)
@@ -139,6 +140,9 @@ class Source:
         """Whether the upper garment is also what covers the hips."""
         seat = self.parsing[self.zones.legs(0.12) & (self.zones.depth > SEAT - 0.1) & (self.zones.depth < SEAT + 0.2)]
         covers_seat = (seat == Part.UPPER).sum() > (seat == Part.LOWER).sum()
+        legs = self.parsing[self.zones.legs(LEG_RADIUS) & (self.zones.depth > SEAT + 0.2)]
+        if (legs == Part.LOWER).sum() > TROUSER_ENDS * self.zones.torso**2 + 3 * (legs == Part.LEGS).sum():
+            return False  # it is a long coat
         return bool(covers_seat) and self.area(Part.LOWER) < 0.5 * self.area(Part.UPPER, below=WAIST)
 
     def _relabelled(self, old: Iterable[Part], new: np.ndarray) -> "Source":

@@ -74,7 +74,8 @@ class BodyZones:
         waist = self.strokes(TRUNK_RADIUS, [self.neck, self.hips])
         thighs = [[self.points[hip], self._beyond(knee, hip, -0.08)] for hip, knee, _ in LEG_CHAINS]
         body = (chest | waist | self.strokes(THIGH_RADIUS, *thighs)) & (self.depth > COLLAR)
-        neckline = self.strokes(NECKLINE_RADIUS, [self.neck, head_centre(self.pose)]) & (self.depth <= COLLAR)
+        scoop = self.neck + direction(self.hips - self.neck) * (COLLAR - NECKLINE_RADIUS) * self.torso
+        neckline = self.strokes(NECKLINE_RADIUS, [scoop, head_centre(self.pose)])
         return body | (self._straps & ~neckline & ~self.head)
 
     @cached_property

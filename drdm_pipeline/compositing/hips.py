@@ -1,0 +1,83 @@
+"""Carrying trousers or a skirt on up over the hips that a top hides in their photo. Lengths are in torsos."""
+
+import numpy as np
+
+from ..conditioning.colours import colour_bins, likeness
+from ..conditioning.hips import Hips
+from ..conditioning.source import Source
+from ..conditioning.views import as_levels
+from ..people.framing import Box, Window
+from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill, softened
+from ..people.parts import SKIN, Part
+from ..people.resampling import read_at, reproject, whole
+from ..people.zones import THIGH_RADIUS
+from .close_ups import CloseUps
+from .cutouts import as_pairs
+from .layers import Painted, mixed, outline
+
+OLD_SHADOW = 0.09  # how far the top's hem darkens the cloth below it
+FADE = (1.8 * OLD_SHADOW, 0.7 * OLD_SHADOW)
+REPEAT, WEAVE = 0.3, 0.07  # the height of the band of cloth that is repeated, and the size of what is kept of it
+LIKE_SKIN = 0.5  # overlap of two colour histograms
+USUAL = 80  # the percentile of contrast past which it is a crease or the gap between the legs, and not the weave
+ROUNDNESS, EDGE_SHADE = 0.07, 0.25  # over which it darkens towards the body's outline, and by how much
+
+
+def _clear_cloth(pixels: np.ndarray, source: Source) -> np.ndarray:
+    """Where the lower garment is out of the top's shadow, and surely not a leg that the parsing took for it."""
+    parsing, zones = source.parsing, source.zones
+    cloth = shrunk(parsing == Part.LOWER, 1.5) & ~grown(parsing == Part.UPPER, OLD_SHADOW * zones.torso)
+    cloth &= zones.legs(THIGH_RADIUS)
+    places = colour_bins(pixels.astype(np.uint8))
+    is_skin = likeness(places, cloth, is_any(parsing, SKIN)) > LIKE_SKIN
+    return cloth & (not is_skin)
+
+
+def _cloth(
+    hips: Hips, cells: tuple[slice, slice], close_ups: CloseUps, near: Window, area: Window
+) -> np.ndarray | None:
+    """float32 in `area`: the colour of the nearest cloth, with the weave of a band of it in mirrored repeats."""
+    source, points = hips.source, hips.points[cells]
+    zones, frame = source.zones, whole(source.window.size)
+    pixels = as_levels(source.view.image)
+    if not (known := _clear_cloth(pixels, source)).any():
+        return None
+    colours = softened(smooth_fill(pixels, known), WEAVE * zones.torso)
+
+    top, depth = (
+        np.median(np.where(known, zones.depth, np.inf).min(0)[known.any(0)]),
+        read_at(zones.depth, frame, points),
+    )
+    folded = top + REPEAT - np.abs((top - depth) % (2 * REPEAT) - REPEAT)
+    repeats = (points + (folded - depth) * source.figure.rig.spine).astype(np.complex64)
+    colour, beneath, shown = (
+        reproject(read_at(values, frame, at), near, area)
+        for values, at in ((colours, points), (colours, repeats), (softened(known, 0.7), repeats))
+    )
+    close_up = close_ups(source)
+    weave = (close_up.read(close_up.pixels, as_pairs(repeats), near, area) - beneath) * shown[..., None]
+    usual = np.percentile(np.abs(weave[shown > 0.5]), USUAL) if (shown > 0.5).any() else 0
+    return colour + weave.clip(-usual, usual)
+
+
+def add_hips(
+    figure: Painted, hips: Hips, torso: float, layout: np.ndarray, close_ups: CloseUps, window: Window, canvas: Window
+) -> None:
+    """Paint on `figure`, which is in `canvas`."""
+    near, cells = window.section(hips_box(hips, torso))
+    if not (found := canvas.section_at(near.box)):
+        return
+    area, region = found
+    if (cloth := _cloth(hips, cells, close_ups, near, area)) is None:
+        return
+    lower, body = layout[cells] == Part.LOWER, layout[cells] != Part.BACKGROUND
+    light = 1 - EDGE_SHADE * np.exp(-distance_to(~body).clip(None, torso) / (ROUNDNESS * torso))
+    cloth = (cloth * reproject(light, near, area)[..., None]).clip(0, 255).astype(np.uint8)
+    weight = ramp(distance_to(hips.mask[cells]) / np.float32(torso), FADE)
+    opacity = reproject(weight, near, area) * outline(lower | (grown(lower, 2) & ~body), near, area)
+    figure.pixels[region] = mixed(figure.pixels[region], cloth, opacity)
+    figure.copied[region] *= 1 - opacity
+
+
+def hips_box(hips: Hips, torso: float) -> Box:
+    return Box.of_mask(hips.mask).grown(FADE[0] * torso)
