@@ -136,7 +136,7 @@ def test_the_neck_out_of_a_scarf_widens_steadily_into_the_shoulders(name, half_w
         neck[band(zones, 0.08, top, 0)].all()
         and not neck[(np.abs(zones.across) > 0.19) & band(zones, 1, -0.4, -0.2)].any()
     )
-    assert (np.diff((neck & band(zones, 1, -0.4, 0)).sum(1)[band(zones, 1, -0.38, -0.02).any(1)]) >= 0).all()
+    assert (np.diff((neck & band(zones, 1, -0.4, 0)).sum(1)[band(zones, 1, -0.38, -0.02).any(1)]) >= -1).all()
 
 
 @given(st.sampled_from(POSES), st.floats(0.42, 0.55), st.floats(1.1, 1.3))

@@ -13,7 +13,7 @@ from drdm_pipeline.conditioning.viewpoints import nearest_view, shares_by_sight
 from drdm_pipeline.people.anatomy import facing, size_ratio
 from drdm_pipeline.people.build import with_breadth
 from drdm_pipeline.people.framing import Box, fit_pose
-from drdm_pipeline.people.joints import ARM_CHAINS, LIMB_BONES
+from drdm_pipeline.people.joints import ARM_CHAINS, HEAD, LIMB_BONES
 from drdm_pipeline.people.named_poses import POSE_NAMES
 from drdm_pipeline.people.placing import placed
 from drdm_pipeline.people.rig import CHAINS, Piece, Puppet, Rig
@@ -141,3 +141,14 @@ def test_hair_goes_on_over_a_top_as_far_as_its_colour():
     parsing[y - 25 : y + 3, x - 14 : x - 6] = Part.HAIR
     hair = with_loose_ends(pixels, parsing, zones) == Part.HAIR
     assert hair[y + 3 : y + 13, x - 12 : x - 8].all() and not hair[pixels[..., 2] == 200].any()
+
+
+@given(poses, st.floats(-8, 8), st.floats(-4, 4))
+def test_a_collar_stays_on_the_neck_when_the_head_moves(pose, right, down):
+    keypoints = pose.keypoints.copy()
+    keypoints[list(HEAD), :2] += right, down
+    flows = Puppet(source := rig(pose), target := rig(Pose(keypoints, SIZE))).flows()
+    collar = target.zones.neckline & (target.zones.depth > -0.3)
+    assert np.abs(flows[Piece.TRUNK].points - flows[Piece.HEAD].points)[collar].max() < 0.01
+    belly = (target.zones.depth > 0.3) & target.zones.core
+    assert np.abs(flows[Piece.TRUNK].points - source.pixels)[belly].max() < 0.05

@@ -46,7 +46,7 @@ SURE_GUESS = 0.15  # radians within which a joint that was only guessed may be f
 MOST_HEAD_TURN, MIRROR_GAIN = 1.15, 0.7
 FACING_US = 0.4  # between the shoulders; such a body shows some of its face, wherever the nose was found
 MOST_HEAD_TILT = 0.35  # radians
-NECK_BEND = (0.24, 0.5)  # below the head's centre
+NECK_BEND, SHOULDER_BEND = (0.24, 0.5), (0.2, 0.45)  # below the head's centre, and beside it
 
 
 class Flow(NamedTuple):
@@ -173,15 +173,23 @@ class Puppet:
 
     def flows(self) -> list[Flow]:
         """One a `Piece`."""
-        return [*map(self._limb, LEGS), self.trunk_and_skirt(), *map(self._limb, ARMS), self._head()]
+        head, is_joined = self._head()
+        # A collar or scarf goes with the neck in it, or a gap would open under the chin.
+        trunk = head.points if is_joined else self._trunk
+        legs, arms = ([self._limb(piece, trunk) for piece in pair] for pair in (LEGS, ARMS))
+        return [*legs, self._with_skirt(trunk), *arms, head]
 
     def _whole(self, points: np.ndarray, trusted: bool) -> Flow:
         return Flow(points, np.full(points.shape, trusted), np.zeros(points.shape, np.float32))
 
     def trunk_and_skirt(self) -> Flow:
+        """Whatever the head does."""
+        return self._with_skirt(self._trunk)
+
+    def _with_skirt(self, trunk: np.ndarray) -> Flow:
         before, after = self._source.skirt(self._torsos[0], self.side), self._target.skirt(self._torsos[1], 1)
         depth = self._target.zones.depth
-        points = _mixed(self._trunk, after.onto(before, self._target.pixels), ramp(depth, SKIRT_BEND))
+        points = _mixed(trunk, after.onto(before, self._target.pixels), ramp(depth, SKIRT_BEND))
         flow = self._whole(points, self._keeps_trunk)
         if _is_foreshortened(before.along, after.along, self._zoom):
             flow.trusted[depth > SKIRT_BEND[0]] = False
@@ -207,7 +215,7 @@ class Puppet:
         """How far a limb's middle or end moves against the trunk."""
         return float(np.abs(self.carried(piece) - self.joints(piece))[1:3].max()) / self.torso
 
-    def _limb(self, piece: Piece) -> Flow:
+    def _limb(self, piece: Piece, trunk: np.ndarray) -> Flow:
         source, target = self._source, self._target
         before, after = source.limb(piece), self.joints(piece)
         bones = [(before[i + 1] - before[i], after[i + 1] - after[i]) for i in range(3)]
@@ -216,7 +224,7 @@ class Puppet:
             for i, (old, new) in enumerate(bones)
         )
         bends = target.bends(after)
-        points = _mixed(_mixed(self._trunk, upper, bends[0]), _mixed(lower, end, bends[2]), bends[1])
+        points = _mixed(_mixed(trunk, upper, bends[0]), _mixed(lower, end, bends[2]), bends[1])
 
         turns = [
             _angle(old, 1j) - self.side * _angle(new, 1j) for old, new in ((source.spine, target.spine), *bones[:2])
@@ -241,7 +249,8 @@ class Puppet:
         stretch = largest_step(points) / self._zoom
         return Flow(points, trusted & (stretch < MOST_STRETCH), stage)
 
-    def _head(self) -> Flow:
+    def _head(self) -> tuple[Flow, bool]:
+        """And whether it bends into the trunk at the neck."""
         source, target = self._source, self._target
         before, after = (head_turn(rig.zones.pose) for rig in (source, target))
         turn, mirrored_turn = (abs(side * (before or 0) - (after or 0)) for side in (1, -1))
@@ -257,6 +266,7 @@ class Puppet:
         centre = target.neck + unit(new) * min(abs(old) / self._zoom, abs(new))  # the neck is never stretched
         points = Frame(centre, 1j, 1).onto(Frame(source.head, down, -1j * side * down), target.pixels)
         if side > 0:  # hair that hangs stays on the shoulders
-            below = _dot(target.pixels - np.complex64(centre), unit(target.spine) / target.torso)
-            points = _mixed(points, self._trunk, ramp(below, NECK_BEND))
-        return self._whole(points, bool(trusted))
+            offsets = (target.pixels - np.complex64(centre)) / np.complex64(unit(target.spine) * target.torso)
+            shoulders = ramp(np.abs(offsets.imag), SHOULDER_BEND) * ramp(offsets.real, (0, NECK_BEND[0]))
+            points = _mixed(self._trunk, points, (1 - ramp(offsets.real, NECK_BEND)) * (1 - shoulders))
+        return self._whole(points, bool(trusted)), bool(trusted) and side > 0
