@@ -147,6 +147,21 @@ def test_a_back_takes_the_trunks_cloth_and_not_the_sleeves(draw, two_tone):
     assert near_colour(draw(two_tone, behind), TRUNK)[zones.core & (np.abs(zones.depth - 0.5) < 0.2)].mean() > 0.95
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_side_on_the_far_arm_is_behind_the_body(draw, two_tone, way):
+    pose, torso = two_tone.pose, zones_of(two_tone.pose).torso
+    neck = pose.points[Joint.NECK]
+    pose = Pose(pose.keypoints * (0.2, 1, 1) + (0.8 * neck[0], 0, 0), pose.canvas)
+    pose = pose.with_joint("nose", pose.points[Joint.NOSE] + (0.15 * way * torso, 0))
+    near, far = ARM_CHAINS[::way]
+    for (_, elbow, wrist), swing in ((near, -way), (far, 0)):
+        pose = pose.with_joint(elbow, neck + np.array([0.45 * swing, 0.45]) * torso)
+        pose = pose.with_joint(wrist, neck + np.array([0.8 * swing, 0.9]) * torso)
+    image, zones = draw(two_tone, pose), zones_of(pose)
+    assert near_colour(image, TRUNK)[zones.strokes(0.03, list(pose.points[list(far[1:])])) & (zones.depth < 0.7)].all()
+    assert near_colour(image, SLEEVE)[zones.strokes(0.03, [pose.points[near[1]]] * 2)].all()
+
+
 def test_a_blend_of_two_tops_reaches_the_sleeves(draw, two_tone):
     pose = with_arm_out(two_tone)
     image = draw(two_tone, pose, {"upper": Blend(two_tone, Colour((255, 255, 0)), 0.5)})

@@ -152,3 +152,13 @@ def test_a_collar_stays_on_the_neck_when_the_head_moves(pose, right, down):
     assert np.abs(flows[Piece.TRUNK].points - flows[Piece.HEAD].points)[collar].max() < 0.01
     belly = (target.zones.depth > 0.3) & target.zones.core
     assert np.abs(flows[Piece.TRUNK].points - source.pixels)[belly].max() < 0.05
+
+
+@given(st.floats(0.35, 1))
+def test_a_body_that_turns_part_way_keeps_its_own_trunk_and_face(breadth):
+    keypoints = broadened(STANDING, breadth).keypoints.copy()
+    keypoints[Joint.NOSE, 0] += 3
+    for source, target in ((STANDING, Pose(keypoints, SIZE)), (Pose(keypoints, SIZE), STANDING)):
+        flows = Puppet(rig(source), rig(target)).flows()
+        assert flows[Piece.HEAD].trusted.all() and flows[Piece.TRUNK].trusted.all()
+    assert not Puppet(rig(broadened(STANDING, 0.1)), rig(STANDING)).flows()[Piece.TRUNK].trusted.any()

@@ -91,9 +91,11 @@ def lifted_arm(
     elif not sleeve.has_sleeve and (Part.UPPER in outfit.cuts or wearer.is_other_side):  # its armhole is ragged then
         in_front |= (along < np.interp(across, *NEW_ARMHOLE)) | (rig.zones.chest & (along < ARMHOLE))
         fade = CRISP_JOIN
-    elif not sleeve.has_sleeve:
+    elif not sleeve.has_sleeve and rig.far_arm is None:
         in_front |= (layout == Part.UPPER) & (along < ARMHOLE)
-    if from_behind(rig.zones.pose):
+    if rig.far_arm == arm and not keeps_pose:
+        in_front |= layout != Part.BACKGROUND
+    elif from_behind(rig.zones.pose) and rig.far_arm is None:
         in_front |= (along > 1 + TUCKING * across) & (layout != Part.ARMS)
     if not keeps_pose:
         return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front, armhole)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..people.anatomy import from_behind, head_turn
 from ..people.limbs import Tip
 from ..people.masks import grown, is_any, shrunk
 from ..people.parts import GARMENTS, Part
@@ -80,10 +81,15 @@ def retouched(
     copied = _copied_legs(layout, own, shoes, outfit, keeps_pose=keeps_pose)
     layout, limbs = without_drawn_legs(layout, copied, outfit, rig, keeps_pose=keeps_pose, is_shod=bool(shoes.any()))
 
-    turns_round = not keeps_pose and outfit.giver_of(Part.FACE).faces_away_from(rig.zones.pose)
+    face, pose = outfit.giver_of(Part.FACE), rig.zones.pose
+    shows_new_face = (
+        head_turn(face.person.pose) is None and head_turn(pose) is not None and from_behind(face.person.pose)
+    )
+    turns_round = not keeps_pose and (face.faces_away_from(pose) or shows_new_face)
     layout, head = with_stock_head(layout, rig.zones) if turns_round else (layout, None)
     is_draped = bool(dressed.room_of(Part.UPPER).any())
-    limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose, is_draped=is_draped) for arm in arms]
+    far_first = sorted(arms, key=lambda arm: arm != rig.far_arm)
+    limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose, is_draped=is_draped) for arm in far_first]
     overlays = [each._replace(in_front=each.in_front | in_front_of(each.part, layout, rig)) for each in overlays]
     bared = _bared(layout, own.layout, shoes, outfit, rig)
     hips = hidden_hips(layout, outfit.giver_of(Part.LOWER), rig) if outfit.cuts.keys() & GARMENTS else None

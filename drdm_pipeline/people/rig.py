@@ -38,13 +38,15 @@ BENDS = ((-0.02, 0.3), (-0.12, 0.12), (-0.06, 0.04))
 SHARPEST_BEND = 0.9  # radians; past this a flat joint folds over itself
 MOST_FORESHORTENING = 1.5
 MOST_STRETCH = 2.0  # away from a joint, the blend of two bones sweeps across the whole photo
-MOST_BODY_TURN, DEPTH = 1.45, 0.3  # the ratio between the trunk's widths; and its width in profile
+# The ratio of the trunk's new width to its old. A front bears squeezing better than a profile does stretching.
+BODY_TURNS, DEPTH = (0.53, 1.75), 0.3  # and its width in profile
 TRUNK_STIFFNESS = 0.6  # added to both widths, so that the trunk keeps its own more than it takes the pose's
 SKIRT_WIDTH, SKIRT_BEND = 0.9, (0.9, 1.7)
 SURE_GUESS = 0.15  # radians within which a joint that was only guessed may be followed
 # In units of `head_turn`. A real face that looks a little aside is better than one bent to look the right way.
 MOST_HEAD_TURN, MIRROR_GAIN = 1.15, 0.7
 FACING_US = 0.4  # between the shoulders; such a body shows some of its face, wherever the nose was found
+IN_PROFILE, LOOKING_ASIDE = 0.22, 0.4  # between the shoulders; and a `head_turn` that tells which way they face
 MOST_HEAD_TILT = 0.35  # radians
 NECK_BEND, SHOULDER_BEND = (0.24, 0.5), (0.2, 0.45)  # below the head's centre, and beside it
 
@@ -144,6 +146,15 @@ class Rig:
         return [bool(root or middle), bool(middle or end)]
 
     @property
+    def far_arm(self) -> Piece | None:
+        """The one beyond the body, if that is side on."""
+        pose = self.zones.pose
+        turn = head_turn(pose) or 0
+        if abs(facing(pose)) > IN_PROFILE or abs(turn) < LOOKING_ASIDE or not pose.seen[list(SHOULDERS)].all():
+            return None
+        return Piece.LEFT_ARM if turn > 0 else Piece.RIGHT_ARM
+
+    @property
     def shins_cross(self) -> bool:
         """One then hides part of the other, unless the ankles were only mixed up."""
         right, left = (self.limb(leg) for leg in LEGS)
@@ -163,7 +174,7 @@ class Puppet:
         self.side = 1 if from_behind(source.zones.pose) == from_behind(target.zones.pose) else -1
         self._torsos = source.torso, source.torso / self._zoom
         widths = [rig.shoulders.real / torso + DEPTH for rig, torso in zip((source, target), self._torsos, strict=True)]
-        turns = max(widths) > MOST_BODY_TURN * min(widths)
+        turns = not BODY_TURNS[0] < widths[1] / widths[0] < BODY_TURNS[1]
         self._keeps_trunk = not (turns or _is_foreshortened(source.spine, target.spine, self._zoom))
         self._old_trunk, self._new_trunk = source.trunk(self._torsos[0], self.side), target.trunk(self._torsos[1], 1)
         if turns:  # it is not copied then, but its cloth still fills in at its true scale
@@ -258,7 +269,12 @@ class Puppet:
         shown = [rig.zones.pose.seen[list(HEAD)].any() for rig in (source, target)]
         trusted = shown[0] == shown[1] and (before is None) == (after is None) and self.side > 0
         trusted = trusted and (turn if side > 0 else mirrored_turn) <= MOST_HEAD_TURN
-        trusted = trusted or (all(shown) and min(facing(rig.zones.pose) for rig in (source, target)) > FACING_US)
+        facings = [facing(rig.zones.pose) for rig in (source, target)]
+        shows_face = [
+            each > FACING_US or (each > 0 and way is not None)
+            for each, way in zip(facings, (before, after), strict=True)
+        ]
+        trusted = trusted or (all(shown) and all(shows_face))
 
         old, new = source.head - source.neck, target.head - target.neck
         tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
