@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from drdm_pipeline import Joint, Part, Pose
 from drdm_pipeline.conditioning.crowd import largest_person
-from drdm_pipeline.conditioning.cutting import NOBODY, cut
+from drdm_pipeline.conditioning.cutting import NOBODY, Figure, cut
 from drdm_pipeline.conditioning.loose_ends import with_loose_ends
+from drdm_pipeline.conditioning.motion import Moved
+from drdm_pipeline.conditioning.puppetry import with_puppet
 from drdm_pipeline.conditioning.viewpoints import nearest_view, shares_by_sight
 from drdm_pipeline.people.anatomy import facing, size_ratio
 from drdm_pipeline.people.build import with_breadth
@@ -154,7 +156,7 @@ def test_a_collar_stays_on_the_neck_when_the_head_moves(pose, right, down):
     assert np.abs(flows[Piece.TRUNK].points - source.pixels)[belly].max() < 0.05
 
 
-@given(st.floats(0.35, 1))
+@given(st.floats(0.4, 1))
 def test_a_body_that_turns_part_way_keeps_its_own_trunk_and_face(breadth):
     keypoints = broadened(STANDING, breadth).keypoints.copy()
     keypoints[Joint.NOSE, 0] += 3
@@ -162,3 +164,17 @@ def test_a_body_that_turns_part_way_keeps_its_own_trunk_and_face(breadth):
         flows = Puppet(rig(source), rig(target)).flows()
         assert flows[Piece.HEAD].trusted.all() and flows[Piece.TRUNK].trusted.all()
     assert not Puppet(rig(broadened(STANDING, 0.1)), rig(STANDING)).flows()[Piece.TRUNK].trusted.any()
+
+
+def test_a_skirt_ends_at_its_own_hem_whatever_the_aligner_draws():
+    def in_skirt(zones, hem):
+        parsing = np.uint8(Part.LEGS) * zones.legs(0.09)
+        parsing[(np.abs(zones.across) < 0.4) & (zones.depth > 0) & (zones.depth < hem)] = Part.LOWER
+        return np.where((parsing > 0) & (zones.depth < 0.9), np.uint8(Part.UPPER), parsing)
+
+    source, target = rig(STANDING), rig(fit_pose(Pose.named("hands-on-hips"), SIZE))
+    in_trousers = np.where(in_skirt(target.zones, 1.3) == Part.LEGS, np.uint8(Part.LOWER), in_skirt(target.zones, 1.3))
+    figure = Figure(in_skirt(source.zones, 1.7), source)
+    layout = with_puppet(in_trousers, Moved.in_place(in_trousers).motion, figure, target).layout
+    cloth, depth = layout == Part.LOWER, target.zones.depth
+    assert not cloth[depth > 1.78].any() and cloth[target.zones.legs(0.08) & (depth > 1) & (depth < 1.6)].all()

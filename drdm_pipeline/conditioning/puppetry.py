@@ -8,14 +8,18 @@ import numpy as np
 from ..people.anatomy import from_behind
 from ..people.masks import bridged, grown, hull, is_any, smoothed, specks, spread
 from ..people.parts import Part
-from ..people.rig import ARMS, CHAINS, LEGS, Piece, Puppet, Rig
+from ..people.resampling import read_at, whole
+from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Puppet, Rig
+from ..people.zones import SEAT, BodyZones
 from .cutting import NOBODY, Figure, cut
+from .dresses import is_skirt
 from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
 from .sightlines import END, Sight, look_up, of_piece
 
 SPECK = 0.015  # square torsos
 PINHOLE = 5  # pixels; rounding leaves such holes where two pieces meet
-CRACK = 0.1  # torsos, as a radius
+CRACK, LEG_RADIUS = 0.1, 0.11  # torsos, as radii
+HEM = 75  # a percentile of the depth at which legs meet a skirt; they also show higher up, through a slit
 SEAM_WIDTH, SEAM_SMOOTHING = 1.5, 1.3  # pixels
 
 
@@ -59,12 +63,23 @@ def _stacked(sights: dict[Piece, Sight], guess: np.ndarray, claims: np.ndarray, 
     return stack[..., 0].copy(), stack[..., 1].copy(), copied
 
 
+def _with_own_hem(guess: np.ndarray, trunk: Flow, figure: Figure, zones: BodyZones) -> np.ndarray:
+    """The aligner's `guess` with bare legs where its skirt goes on past the photo's, which would clothe them."""
+    depth, hem = figure.rig.zones.depth, (figure.parsing == Part.LOWER) & grown(is_any(figure.owners, LEGS), 1)
+    if not (hem.any() and is_skirt(figure.parsing, figure.rig.zones)):
+        return guess
+    beyond = read_at(depth, whole(zones.size), trunk.points) > np.percentile(depth[hem], HEM)
+    beyond &= trunk.trusted & (zones.depth > SEAT)
+    return np.where(beyond & (guess == Part.LOWER), np.uint8(Part.LEGS) * zones.legs(LEG_RADIUS), guess)
+
+
 def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: Rig) -> Moved:
     """The aligner's layout and motion, with the source's pieces laid over them wherever they can be."""
     puppet = Puppet(figure.rig, target)
     if puppet.side < 0 and not figure.is_other_side:
         return Moved(guess, guess, motion)
-    flows = puppet.flows()
+    flows, drawn = puppet.flows(), guess
+    guess = _with_own_hem(guess, flows[Piece.TRUNK], figure, target.zones)
     points, claims = np.stack([flow.points for flow in flows]), cut(guess, target, figure.lacks)
     if puppet.side < 0:
         claims[guess == Part.FACE] = Piece.HEAD  # a neckline differs from front to back
@@ -88,7 +103,7 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     layout = np.where(seams, smoothed(layout, SEAM_SMOOTHING), layout)
     layout[specks(layout != Part.BACKGROUND, SPECK * target.torso**2) & touching] = Part.BACKGROUND
     follows = np.where(layout == Part.BACKGROUND, NOBODY, spread(follows, body & (layout == rough)))
-    whole = copied & ~seams & (layout == rough)
+    intact = copied & ~seams & (layout == rough)
 
     followed, own = follows != NOBODY, as_motion(of_piece(points, follows), figure.rig.zones.size)
     # At the trunk's side, the sleeve that hid it serves as its cloth.
@@ -97,6 +112,6 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     nearest = spread(follows, followed)
     nearest_hidden = np.any([sight.hidden & (nearest == piece) for piece, sight in sights.items()], 0)
     cutouts = Cutouts(
-        np.where(whole, follows, NOBODY), points, followed & ~copied, grown(nearest_hidden, 1) & ~followed
+        np.where(intact, follows, NOBODY), points, followed & ~copied, grown(nearest_hidden, 1) & ~followed
     )
-    return Moved(layout, guess, np.where(followed, own, motion), cutouts)
+    return Moved(layout, drawn, np.where(followed, own, motion), cutouts)
