@@ -30,7 +30,7 @@ class Shade(NamedTuple):
 
 
 # A dark line under the sole, and the light that the body keeps off the ground round it.
-SHADES = (Shade(0.7, 0.025, (0.035, 0.02)), Shade(0.6, 0.03, (0.17, 0.07)))
+SHADES = (Shade(0.7, 0.025, (0.035, 0.02)), Shade(0.5, 0.03, (0.17, 0.07)))
 
 
 class Shadow(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from ..conditioning.lifting import LiftedLimb
 from ..conditioning.measuring import kind_of
 from ..conditioning.outfit import Outfit
+from ..conditioning.profiles import SKIN_END
 from ..people.framing import Box, Window
 from ..people.limbs import Limb
 from ..people.masks import grown, ramp, shrunk, softened, spread
@@ -80,7 +81,10 @@ def add_limbs(
         if lifted.armhole:
             behind = np.maximum(behind, worn[region] * ramp(along, (lifted.armhole + 0.1, lifted.armhole - 0.1)))
         casting = limb.body * (1 - behind) * ramp(along, (joined, joined + CLEAR_OF_BODY))
-        figure.pixels[region] = lit(figure.pixels[region], shadow_of(casting, lifted.limb.torso / place.scale))
+        light = shadow_of(casting, lifted.limb.torso / place.scale)
+        if lifted.profile.end < SKIN_END:  # it fades into the photo's own limb, which it cannot shade
+            light += (1 - light) * outline(grown(layout == kind_of(lifted.piece).skin, 1), window, area)
+        figure.pixels[region] = lit(figure.pixels[region], light)
         opacity = limb.body * np.maximum(ramp(along, (start - LEAD_IN[0], start - LEAD_IN[1])), trunk[region])
         figure.lay_over(region, limb.pixels, opacity, limb.copied, behind=behind)
         if lifted.piece in ARMS:

@@ -39,7 +39,10 @@ def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, 
     wearer, shown = outfit.sources[0], [arm for arm in ARMS if not any(rig.is_guess(arm))]
     if Part.UPPER in outfit.cuts:
         return tuple(arm for arm in shown if not keeps_pose or _changes_sleeve(outfit, arm))
-    return () if keeps_pose else tuple(arm for arm in shown if Puppet(wearer.figure.rig, rig).travel(arm) > STILL)
+    if keeps_pose:
+        return ()
+    puppet, goes_behind = Puppet(wearer.figure.rig, rig), {rig.far_arm} - {wearer.figure.rig.far_arm}
+    return tuple(arm for arm in shown if arm in goes_behind or puppet.travel(arm) > STILL)
 
 
 def without_arms(layout: np.ndarray, rig: Rig, arms: Sequence[Piece]) -> np.ndarray:

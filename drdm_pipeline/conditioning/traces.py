@@ -74,7 +74,8 @@ def with_stand_in(trace: Trace, layout: np.ndarray, rig: Rig) -> list[Trace]:
     unseen = is_any(layout, GARMENTS) & (trace.motion[2] < UNSEEN) & (trace.share > 0)
     if trace.cutouts is None or unseen.sum() < LEAST_UNSEEN * rig.torso**2:
         return [trace]
-    motion = as_motion(of_piece(trace.cutouts.points, cut(layout, rig)), trace.source.window.size)
+    pieces = cut(layout, rig, trace.source.figure.lacks)
+    motion = as_motion(of_piece(trace.cutouts.points, pieces), trace.source.window.size)
     moved = Moved(layout, layout, np.broadcast_to(motion, (NUM_PARTS, *motion.shape)))
     clothes = np.isin(range(NUM_PARTS), GARMENTS).astype(np.float32)
     stand_in = traced(trace.source.other_side, moved, layout, grown(unseen, 6), clothes)
