@@ -15,10 +15,10 @@ from drdm_pipeline.conditioning.viewpoints import nearest_view, shares_by_sight
 from drdm_pipeline.people.anatomy import facing, size_ratio
 from drdm_pipeline.people.build import with_breadth
 from drdm_pipeline.people.framing import Box, fit_pose
-from drdm_pipeline.people.joints import ARM_CHAINS, HEAD, LIMB_BONES
+from drdm_pipeline.people.joints import ARM_CHAINS, HEAD, LEG_CHAINS, LIMB_BONES
 from drdm_pipeline.people.named_poses import POSE_NAMES
 from drdm_pipeline.people.placing import placed
-from drdm_pipeline.people.rig import CHAINS, Piece, Puppet, Rig
+from drdm_pipeline.people.rig import CHAINS, LEGS, Piece, Puppet, Rig
 from drdm_pipeline.people.zones import BodyZones
 
 SIZE = (176, 256)
@@ -178,3 +178,15 @@ def test_a_skirt_ends_at_its_own_hem_whatever_the_aligner_draws():
     layout = with_puppet(in_trousers, Moved.in_place(in_trousers).motion, figure, target).layout
     cloth, depth = layout == Part.LOWER, target.zones.depth
     assert not cloth[depth > 1.78].any() and cloth[target.zones.legs(0.08) & (depth > 1) & (depth < 1.6)].all()
+
+
+@given(st.floats(-0.1, 0.1), st.floats(-0.1, 0.1), st.booleans())
+def test_hips_stay_in_one_piece_when_the_thighs_swing_little(right, left, is_half_length):
+    keypoints, torso = STANDING.keypoints.copy(), rig(STANDING).torso
+    for (_, knee, ankle), swing in zip(LEG_CHAINS, (right, left), strict=True):
+        keypoints[[knee, ankle], 0] += swing * torso
+    seen = 1 - is_half_length * (STANDING.points[:, 1:] > STANDING.points[Joint.LEFT_HIP, 1] + 0.5 * torso)
+    source, target = (rig(Pose(each * seen, SIZE)) for each in (STANDING.keypoints, keypoints))
+    flows = Puppet(source, target).flows()
+    hips = target.zones.trunk & (target.zones.depth > 0.9) & (target.zones.depth < 1.2)
+    assert all(np.abs(flows[leg].points - flows[Piece.TRUNK].points)[hips].max() < 0.01 for leg in LEGS)

@@ -35,6 +35,7 @@ OTHER = dict(zip((*LEGS, *ARMS), (*LEGS[::-1], *ARMS[::-1]), strict=True))
 
 # Along a limb, where its root, middle and end joints begin and finish bending.
 BENDS = ((-0.02, 0.3), (-0.12, 0.12), (-0.06, 0.04))
+PELVIS, SMALL_SWING = 0.3, (0.2, 0.5)  # down the thigh; and radians
 SHARPEST_BEND = 0.9  # radians; past this a flat joint folds over itself
 MOST_FORESHORTENING = 1.5
 MOST_STRETCH = 2.0  # away from a joint, the blend of two bones sweeps across the whole photo
@@ -186,9 +187,9 @@ class Puppet:
         """One a `Piece`."""
         head, is_joined = self._head()
         # A collar or scarf goes with the neck in it, or a gap would open under the chin.
-        trunk = head.points if is_joined else self._trunk
-        legs, arms = ([self._limb(piece, trunk) for piece in pair] for pair in (LEGS, ARMS))
-        return [*legs, self._with_skirt(trunk), *arms, head]
+        trunk = self._with_skirt(head.points if is_joined else self._trunk)
+        legs, arms = ([self._limb(piece, trunk.points) for piece in pair] for pair in (LEGS, ARMS))
+        return [*legs, trunk, *arms, head]
 
     def _whole(self, points: np.ndarray, trusted: bool) -> Flow:
         return Flow(points, np.full(points.shape, trusted), np.zeros(points.shape, np.float32))
@@ -226,6 +227,17 @@ class Puppet:
         """How far a limb's middle or end moves against the trunk."""
         return float(np.abs(self.carried(piece) - self.joints(piece))[1:3].max()) / self.torso
 
+    def _below_pelvis(self, leg: Piece, joints: list[complex], swing: float) -> np.ndarray:
+        """0 where a thigh goes with the trunk, and 1 where it has its own way.
+
+        One that swings little leaves the trunk below the crotch, so that no hem or fly is torn.
+        """
+        target, knee = self._target, CHAINS[leg][1]
+        if not (self._source.zones.pose.seen[knee] or target.zones.pose.seen[knee]):
+            return np.zeros(target.pixels.shape, np.float32)
+        along = _dot(target.pixels - np.complex64(joints[0]), unit(joints[1] - joints[0]) / target.torso)
+        return ramp(along - float(np.interp(swing, SMALL_SWING, (PELVIS, 0))), BENDS[0])
+
     def _limb(self, piece: Piece, trunk: np.ndarray) -> Flow:
         source, target = self._source, self._target
         before, after = source.limb(piece), self.joints(piece)
@@ -234,13 +246,14 @@ class Puppet:
             Frame.of_bone(after[i], new, 1).onto(Frame.of_bone(before[i], old, self.side * self._zoom), target.pixels)
             for i, (old, new) in enumerate(bones)
         )
-        bends = target.bends(after)
-        points = _mixed(_mixed(trunk, upper, bends[0]), _mixed(lower, end, bends[2]), bends[1])
-
         turns = [
             _angle(old, 1j) - self.side * _angle(new, 1j) for old, new in ((source.spine, target.spine), *bones[:2])
         ]
         swings = [abs(float(np.angle(np.exp(1j * (turns[i + 1] - turns[i]))))) for i in range(2)]
+        bends = target.bends(after)
+        root = self._below_pelvis(piece, after, swings[0]) if piece in LEGS else bends[0]
+        points = _mixed(_mixed(trunk, upper, root), _mixed(lower, end, bends[2]), bends[1])
+
         guesses = np.logical_or(source.is_guess(piece), target.is_guess(piece)) | (
             False,
             piece in LEGS and source.shins_cross,
