@@ -38,10 +38,12 @@ class CloseUp:
         pixels = self._cropped(self._source.person, self._window)
         if (patch := self._source.patch) and self._patched:
             (area, region), window = self._patched, self._source.window
-            cloth = self.read(pixels, pixel_centres(patch.hidden.shape) + patch.detours, window, area)
+            points = pixel_centres(patch.hidden.shape) + patch.detours
             opacity = reproject((2 * softened(patch.hidden, 0.7)).clip(0, 1), window, area)
             pixels = pixels.copy()
-            pixels[region] = mixed(pixels[region], cloth, opacity)
+            # Where two detours part, the enlarged flow sweeps across the arm; the second time, that is cloth too.
+            for _ in range(2):
+                pixels[region] = mixed(pixels[region], self.read(pixels, points, window, area), opacity)
         return pixels
 
     @cached_property
