@@ -15,6 +15,7 @@ from .cutting import NOBODY, Figure, cut
 from .dresses import is_skirt
 from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
 from .sightlines import END, Sight, look_up, of_piece
+from .thighs import with_thighs_carried_on
 
 SPECK = 0.015  # square torsos
 PINHOLE = 5  # pixels; rounding leaves such holes where two pieces meet
@@ -78,7 +79,7 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     puppet = Puppet(figure.rig, target)
     if puppet.side < 0 and not figure.is_other_side:
         return Moved(guess, guess, motion)
-    flows, drawn = puppet.flows(), guess
+    (flows, repeated), drawn = with_thighs_carried_on(puppet.flows(), figure, target), guess
     guess = _with_own_hem(guess, flows[Piece.TRUNK], figure, target.zones)
     points, claims = np.stack([flow.points for flow in flows]), cut(guess, target, figure.lacks)
     if puppet.side < 0:
@@ -112,6 +113,6 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     nearest = spread(follows, followed)
     nearest_hidden = np.any([sight.hidden & (nearest == piece) for piece, sight in sights.items()], 0)
     cutouts = Cutouts(
-        np.where(intact, follows, NOBODY), points, followed & ~copied, grown(nearest_hidden, 1) & ~followed
+        np.where(intact, follows, NOBODY), points, followed & (repeated | ~copied), grown(nearest_hidden, 1) & ~followed
     )
     return Moved(layout, drawn, np.where(followed, own, motion), cutouts)

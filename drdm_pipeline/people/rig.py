@@ -147,6 +147,10 @@ class Rig:
         return [bool(root or middle), bool(middle or end)]
 
     @property
+    def shows_knees(self) -> bool:
+        return bool(any(self.zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS))
+
+    @property
     def far_arm(self) -> Piece | None:
         """The one beyond the body, if that is side on."""
         pose = self.zones.pose
@@ -227,13 +231,13 @@ class Puppet:
         """How far a limb's middle or end moves against the trunk."""
         return float(np.abs(self.carried(piece) - self.joints(piece))[1:3].max()) / self.torso
 
-    def _below_pelvis(self, leg: Piece, joints: list[complex], swing: float) -> np.ndarray:
+    def _below_pelvis(self, joints: list[complex], swing: float) -> np.ndarray:
         """0 where a thigh goes with the trunk, and 1 where it has its own way.
 
         One that swings little leaves the trunk below the crotch, so that no hem or fly is torn.
         """
-        target, knee = self._target, CHAINS[leg][1]
-        if not (self._source.zones.pose.seen[knee] or target.zones.pose.seen[knee]):
+        target = self._target
+        if not (self._source.shows_knees or target.shows_knees):
             return np.zeros(target.pixels.shape, np.float32)
         along = _dot(target.pixels - np.complex64(joints[0]), unit(joints[1] - joints[0]) / target.torso)
         return ramp(along - float(np.interp(swing, SMALL_SWING, (PELVIS, 0))), BENDS[0])
@@ -251,7 +255,7 @@ class Puppet:
         ]
         swings = [abs(float(np.angle(np.exp(1j * (turns[i + 1] - turns[i]))))) for i in range(2)]
         bends = target.bends(after)
-        root = self._below_pelvis(piece, after, swings[0]) if piece in LEGS else bends[0]
+        root = self._below_pelvis(after, swings[0]) if piece in LEGS else bends[0]
         points = _mixed(_mixed(trunk, upper, root), _mixed(lower, end, bends[2]), bends[1])
 
         guesses = np.logical_or(source.is_guess(piece), target.is_guess(piece)) | (
