@@ -71,6 +71,33 @@ def test_a_chest_print_never_appears_on_the_back(request, draw, who):
     assert not near_colour(draw(plain, from_behind(plain), {"upper": person}), INK).any()
 
 
+def test_a_belt_goes_on_round_the_back(draw, friend):
+    zones = BodyZones(friend.pose, friend.image.size)
+    belt = (friend.parsing == Part.UPPER) & (np.abs(zones.depth - 0.7) < 0.04) & (np.abs(zones.across) < 0.36)
+    belted = replace(friend, image=Image.fromarray(np.where(belt[..., None], np.uint8(INK), friend.image)))
+    assert near_colour(draw(belted, from_behind(friend)), INK)[shrunk(belt & zones.core, 3)[:, ::-1]].mean() > 0.9
+
+
+def test_hair_that_no_photo_shows_has_the_photos_colour(draw, me):
+    brown, hair = (50, 30, 15), me.parsing == Part.HAIR
+    pixels = np.array(me.image)
+    pixels[hair], pixels[shrunk(hair, 3)] = 180, brown  # its rim is half backdrop
+    person = replace(me, image=Image.fromarray(pixels))
+    crown = shrunk(BodyZones(from_behind(me), me.image.size).head & hair[:, ::-1], 4)
+    assert np.abs(np.median(np.asarray(draw(person, from_behind(me)))[crown], 0) - brown).max() < 14
+
+
+def test_a_half_length_photos_thighs_go_on_to_the_lower_edge(bundled, friend):
+    zones = BodyZones(friend.pose, friend.image.size)
+    size = friend.image.width, round(zones.hips[1] + 0.45 * zones.torso)
+    pose = Pose(friend.pose.keypoints * (friend.pose.points[:, 1:] < size[1]), size)
+    half = Person(friend.image.crop((0, 0, *size)), friend.parsing[: size[1]], pose)
+    result = bundled(half, pose.placed(1, (0, -40), size), backdrop="transparent", return_invented=True)
+    image, thighs = np.asarray(result.images[0], int), shrunk(half.parsing == Part.LOWER, 6)[-1]
+    assert (image[-36:, thighs, 3] == 255).all() and np.median(np.asarray(result.invented[0])[-30:, thighs]) > 200
+    assert np.abs(image[-36:, thighs, :3] - np.asarray(half.image)[-8, thighs]).mean() < 6
+
+
 @pytest.fixture
 def my_back(me):
     pixels = np.where((me.parsing == Part.UPPER)[..., None], np.uint8(BACK_CLOTH), me.image)

@@ -169,11 +169,13 @@ def test_a_blend_of_two_tops_reaches_the_sleeves(draw, two_tone):
     assert np.allclose(image.getpixel((x, y)), (255, 128, 128), atol=35)
 
 
-def test_a_new_sleeve_leaves_no_dark_band_where_the_own_arm_goes_on(draw, me):
+def test_a_vest_leaves_no_dark_band_where_the_own_arm_goes_on(draw, me):
     wearer, zones = painted(me, is_any(me.parsing, SKIN), TAN), zones_of(me.pose)
-    image = np.asarray(draw(wearer, None, {"upper": replace(me)}), int)
-    below_sleeve = shrunk(me.parsing == Part.ARMS, 0.03 * zones.torso) & (zones.depth > 0.5) & ~zones.hands
-    assert np.percentile(image[below_sleeve, 0], 1) > TAN[0] - 10
+    sleeves = (me.parsing == Part.UPPER) & zones.arms() & (np.abs(zones.across) > 0.27)
+    vest = replace(me, parsing=np.where(sleeves, np.uint8(Part.ARMS), me.parsing))
+    image = np.asarray(draw(wearer, None, {"upper": vest}), int)
+    below_sleeve = shrunk(me.parsing == Part.ARMS, 0.04 * zones.torso) & (zones.depth > 0.33) & ~zones.hands
+    assert np.percentile(image[below_sleeve, 0], 3) > TAN[0] - 10
 
 
 def test_an_arm_that_a_swap_bares_is_round_and_of_the_wearers_skin(draw, two_tone, me):

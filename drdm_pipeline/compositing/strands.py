@@ -1,10 +1,11 @@
-"""The networks draw hair as a smooth mass, so hair that no photo shows is given strands, as strong as the photo's."""
+"""The networks draw hair as a smooth mass, and too pale, so what no photo shows gets strands and its own colour."""
 
 from functools import cache
 
 import cv2
 import numpy as np
 
+from ..conditioning.colours import LIT
 from ..conditioning.source import Source
 from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
@@ -17,7 +18,7 @@ LENGTHS = (0.35, 0.7), (0.2, 1.0)  # of short and long hair, and of that picture
 LAYERS = ((0.7, 16.0, 0.7), (2.0, 26.0, 0.55), (7.0, 32.0, 0.5))  # strands, wisps and locks: width, length and strength
 SWAY = 0.025  # of the hair's width
 LOCK = 0.035  # torsos; the photo's hair is measured for contrast at finer scales than this
-GAIN, STRONGEST = 0.95, 0.17
+GAIN, STRONGEST, MOST_TINT = 0.95, 0.17, 0.45
 SHEEN = 15.0  # levels; light shows on even black hair
 LEAST_HAIR = 30  # pixels
 
@@ -45,6 +46,14 @@ def _contrast(source: Source) -> float:
     sigma = LOCK * source.zones.torso
     detail = light - softened(light * hair, sigma) / np.maximum(softened(hair, sigma), 1e-3)
     return min(GAIN * float(np.abs(detail[hair]).mean()), STRONGEST)
+
+
+def _tint(drawn: np.ndarray, source: Source) -> np.ndarray:
+    """The logarithm of the gains that give these [count, 3] pixels the colour of the source's hair."""
+    if not (len(drawn) and shrunk(source.parsing == Part.HAIR, 1).sum() > LEAST_HAIR):
+        return np.zeros(3, np.float32)
+    gains = (source.colour_of(Part.HAIR) + SHEEN) / (np.percentile(drawn[::5], LIT, axis=0) + SHEEN)
+    return np.log(gains).clip(-MOST_TINT, MOST_TINT).astype(np.float32)
 
 
 def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
@@ -75,4 +84,5 @@ def add_strands(
     strands = softened(_strands(), max(0.4 * SIDE / area.size[0], 0.3))
     places = reproject(_combing(hair, torso), window, area)
     light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) * _contrast(source)
-    pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn)[..., None] - SHEEN + 0.5).clip(0, 255)
+    light = light[..., None] + _tint(pixels[region][drawn > 0.5], source)
+    pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn[..., None]) - SHEEN + 0.5).clip(0, 255)

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from ..people.framing import Window
-from ..people.masks import grown, hull, is_any, largest_piece, shrunk, smooth_fill, softened
+from ..people.masks import bridged, each_piece, grown, hull, is_any, largest_piece, shrunk, smooth_fill, softened
 from ..people.parts import Part
 from ..people.person import Person
 from ..people.resampling import crop, reproject
-from ..people.zones import HIP_LINE, BodyZones
+from ..people.zones import HIP_LINE, WAIST, BodyZones
 from .inpainting import inpaint
 from .views import parsing_in
 
@@ -30,6 +30,8 @@ MOTIF, NOVELTY = 0.05, 0.35  # torsos, as a sigma; and a share of the strength o
 BREAK_MARGIN = 0.08
 STRIPED = 0.45  # the most change across, against the change downwards, that is still only stripes
 BOLDEST_WEAVE = 10.0  # levels
+BELT_REACH, WIDEST_BELT, RIGHT_ACROSS = 0.3, 0.24, 0.85  # torsos from the waist, and high; a share of its width
+SOLID = 0.6  # of its hull, or it is a row of folds
 SAMPLES = 128
 PATCH_SIDE, WEAVE = 0.2, 0.007  # torsos
 
@@ -68,6 +70,17 @@ class Blanking(NamedTuple):
     plain: np.ndarray | None  # a picture of the cloth's colour alone, unless it is patterned
 
 
+def _belt(unlike: np.ndarray, body: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """Of what is `unlike` the cloth, a narrow band that runs right across the waist, and so goes on round it."""
+    waist = body & (np.abs(zones.depth - WAIST) < BELT_REACH)
+    for piece in each_piece(bridged(unlike & waist, 2) & waist):
+        level = waist & (np.abs(zones.depth - zones.depth[piece].mean()) < WIDEST_BELT / 4)
+        is_band = np.ptp(zones.depth[piece]) < WIDEST_BELT and piece.sum() > SOLID * hull(piece).sum()
+        if is_band and np.ptp(zones.across[piece]) > RIGHT_ACROSS * np.ptp(zones.across[level | piece]):
+            return grown(piece, 4)
+    return np.zeros_like(body)
+
+
 def _blanking(pixels: np.ndarray, top: np.ndarray, sleeves: np.ndarray, zones: BodyZones) -> Blanking:
     chest = zones.strokes(PANEL_RADIUS, [zones.neck, zones.hips]) & (zones.depth < PANEL_BOTTOM)
     opening = zones.strokes(OPENING_RADIUS, [zones.neck, 2 * zones.hips - zones.neck])
@@ -96,7 +109,10 @@ def _blanking(pixels: np.ndarray, top: np.ndarray, sleeves: np.ndarray, zones: B
     plain = _median(_filled(pixels, (cloth & ~grown(unusual, 1.5)) | (beside & ~unusual)), zones)
     # A print may run on past the panel.
     marked = (panel | (grown(unusual, 1.5) & zones.trunk & ~sleeves & ~zones.arms(0.1))) & (zones.depth > PANEL_TOP)
-    return Blanking(marked, cloth & ~marked & ~grown(unusual, 1.5), plain)
+    belt = _belt(
+        np.linalg.norm(colours - _lab(plain), axis=2) > 1.5 * SAME_COLOUR, cloth & zones.trunk & ~sleeves, zones
+    )
+    return Blanking(marked & ~belt, cloth & ~marked & ~grown(unusual, 1.5), plain)
 
 
 def _covering(pixels: np.ndarray, blanking: Blanking, hole: np.ndarray, torso: float) -> np.ndarray:
