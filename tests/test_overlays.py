@@ -150,6 +150,18 @@ def test_hips_that_a_wide_jacket_hid_are_as_wide_as_the_skirt_below(name, half_w
     assert not (after == Part.LOWER)[np.abs(zones.across) > 0.36].any()
 
 
+@pytest.mark.parametrize("tights", [Part.LEGS, Part.SHOES])
+def test_trousers_take_neither_the_flare_of_an_old_skirt_nor_tights_for_boots(tights):
+    zones = zones_in("arms-open")
+    wearer, donor = figure(zones), figure(zones, girth=0.42)
+    wearer[wearer == Part.LEGS], wearer[band(zones, 0.48, 1, 1.7)] = tights, Part.LOWER
+    donor[(zones.depth > 1.3) & (zones.depth < 2.6)] = Part.BACKGROUND
+    donor[zones.legs(0.09) & (zones.depth < 2.6) & (zones.depth > 1)] = Part.LOWER
+    layout, _ = swapped(source_of(wearer, zones.pose), source_of(donor, zones.pose), Part.LOWER)
+    assert (layout[zones.legs(0.04) & band(zones, 1, 1.1, 2.3)] == Part.LOWER).all()
+    assert not (layout == Part.LOWER)[(np.abs(zones.across) > 0.4) & (zones.depth > 1.05)].any()
+
+
 def test_trousers_under_a_long_coat_are_swapped_without_cutting_the_coat():
     zones = zones_in("standing")
     dress = figure(zones, hem=1.7)

@@ -44,11 +44,10 @@ def _cloth(
         return None
     colours = softened(smooth_fill(pixels, known), WEAVE * zones.torso)
 
-    top, depth = (
-        np.median(np.where(known, zones.depth, np.inf).min(0)[known.any(0)]),
-        read_at(zones.depth, frame, points),
-    )
-    folded = top + REPEAT - np.abs((top - depth) % (2 * REPEAT) - REPEAT)
+    top = np.median(np.where(known, zones.depth, np.inf).min(0)[known.any(0)])
+    band = np.clip(np.percentile(zones.depth[known], 90) - top, WEAVE, REPEAT)
+    depth = read_at(zones.depth, frame, points)
+    folded = top + band - np.abs((top - depth) % (2 * band) - band)
     repeats = (points + (folded - depth) * source.figure.rig.spine).astype(np.complex64)
     colour, beneath, shown = (
         reproject(read_at(values, frame, at), near, area)

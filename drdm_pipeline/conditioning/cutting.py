@@ -38,8 +38,11 @@ def _sleeve(parsing: np.ndarray, rig: Rig, arm: Piece) -> list[complex]:
     return [shoulder, line[last]] if last < STATIONS else [shoulder, elbow, line[last]]
 
 
-def cut(parsing: np.ndarray, rig: Rig, lacks: Sequence[Piece] = ()) -> np.ndarray:
-    """The `Piece` that each pixel belongs to, or `NOBODY`. The parsing `lacks` those arms."""
+def cut(parsing: np.ndarray, rig: Rig, lacks: Sequence[Piece] = (), *, in_trousers: bool = False) -> np.ndarray:
+    """The `Piece` that each pixel belongs to, or `NOBODY`.
+
+    The parsing `lacks` those arms. Unless it is known to be `in_trousers`, its outline tells.
+    """
     zones, body = rig.zones, parsing != Part.BACKGROUND
     points, parts, depth = rig.pixels[body], parsing[body], zones.depth[body]
     to_arms, to_legs = (np.array([_distance(points, rig.limb(limb)) for limb in pair]) for pair in (ARMS, LEGS))
@@ -48,7 +51,7 @@ def cut(parsing: np.ndarray, rig: Rig, lacks: Sequence[Piece] = ()) -> np.ndarra
 
     owners = np.full(len(points), Piece.TRUNK, np.uint8)
     on_leg = is_any(parts, (Part.LEGS, Part.SHOES))
-    if not is_skirt(parsing, zones):
+    if in_trousers or not is_skirt(parsing, zones):
         on_leg |= (parts == Part.LOWER) & (depth > HIP_LINE)
     owners[on_leg] = np.take(LEGS, to_legs.argmin(0))[on_leg]
     past_sleeve = to_sleeves.min(0) - SLEEVE_RADIUS
@@ -79,15 +82,25 @@ class Figure:
     """A source's parsing, cut into pieces."""
 
     def __init__(
-        self, parsing: np.ndarray, rig: Rig, *, is_other_side: bool = False, lacks: Sequence[Piece] = ()
+        self,
+        parsing: np.ndarray,
+        rig: Rig,
+        *,
+        is_other_side: bool = False,
+        lacks: Sequence[Piece] = (),
+        in_trousers: bool = False,
     ) -> None:
         self.parsing, self.rig, self.is_other_side, self.lacks = parsing, rig, is_other_side, lacks
+        self._in_trousers = in_trousers
 
     @cached_property
     def owners(self) -> np.ndarray:
         """As `cut` gives them, or `OUTSIDE` past those edges of the photo that cut the body."""
         x, y, (left, top, right, bottom) = self.rig.pixels.real, self.rig.pixels.imag, self.rig.picture
-        owners, body = cut(self.parsing, self.rig, self.lacks), self.parsing != Part.BACKGROUND
+        owners, body = (
+            cut(self.parsing, self.rig, self.lacks, in_trousers=self._in_trousers),
+            self.parsing != Part.BACKGROUND,
+        )
         for inset in (x - left, y - top, right - x, bottom - y):
             if (inset[body] < 1.5).any():
                 owners[inset < 0] = OUTSIDE

@@ -8,8 +8,9 @@ from ..people.rig import Rig
 from .cover import closed, covered_after_moving
 from .cutting import NOBODY
 from .draping import draped
+from .dresses import is_skirt
 from .footwear import shod
-from .hips import with_own_hips
+from .hips import out_of_skirt, with_own_hips
 from .layout import with_part
 from .motion import Moved
 from .outfit import Outfit
@@ -55,7 +56,10 @@ def dressed(outfit: Outfit, moved: list[Moved], rig: Rig, *, keeps_pose: bool, w
             overlays += found.overlays
         else:
             offered = moved[donor].layout if part == Part.HAIR else moved[donor].redrawn
+            was_skirt = part == Part.LOWER and is_skirt(layout, rig.zones)
             layout = with_part(layout, offered, part, rig.zones)
+            if was_skirt and outfit.has_new_trousers:
+                layout = out_of_skirt(layout, rig.zones)
     if Part.UPPER in outfit.cuts and Part.LOWER not in outfit.cuts:
         layout = with_own_hips(layout, own.layout, rig.zones)
     # Merging and closing leave steps, which enlarging would show.

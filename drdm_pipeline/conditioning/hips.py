@@ -1,4 +1,4 @@
-"""Hips that a top hides in the photo, and that a swap uncovers. Layouts hold `Part` values; lengths are in torsos."""
+"""Hips that a top or a skirt hides in the photo, and that a swap uncovers. Lengths are in torsos."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from .source import Source
 
 SLIVER = 0.04  # as a radius; a new hem that only just misses the old one uncovers nothing
 MEASURED = 0.2  # of the lower garment below the old hem, from which its width is taken
-FLESH = (0.1, 0.24)  # the least and the most outside a hip joint
+FLESH = (0.1, 0.3)  # the least and the most outside a hip joint
+THIGH, SLEEVE = 0.12, 0.16  # radii
 WAISTLINE = 0.84  # its width against the hips'
 WIDENING, LOWEST = (WAIST - 0.1, SEAT - 0.1), SEAT + 0.3  # depths
 
@@ -39,14 +40,23 @@ def hidden_hips(layout: np.ndarray, source: Source, rig: Rig) -> Hips | None:
     return Hips(mask, source, points) if mask.any() else None
 
 
+def _beside_hips(shown: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """A mask of what lies outside hips that go with the waist or thighs that are `shown`."""
+    across = zones.across / (WAISTLINE + (1 - WAISTLINE) * np.sin(np.pi / 2 * ramp(zones.depth, WIDENING)))
+    joint = np.linalg.norm(np.subtract(*zones.points[list(HIPS)])) / zones.torso / 2
+    left, right = (np.percentile(across[shown], (1, 99)) * (-1, 1)).clip(*np.add(joint, FLESH))
+    return ((across < -left) | (across > right)) & ~zones.core & (zones.depth < LOWEST)
+
+
 def with_own_hips(layout: np.ndarray, before: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`layout` with the hips that a top hid `before` as wide as the garment below them, and not as that top."""
     bared = _uncovered(layout, before, zones)
     shown = (before == Part.LOWER) & grown(bared, MEASURED * zones.torso)
-    if not shown.any():
-        return layout
-    joint = np.linalg.norm(np.subtract(*zones.points[list(HIPS)])) / zones.torso / 2
-    left, right = (np.percentile(zones.across[shown], (1, 99)) * (-1, 1)).clip(*np.add(joint, FLESH))
-    across = zones.across / (WAISTLINE + (1 - WAISTLINE) * np.sin(np.pi / 2 * ramp(zones.depth, WIDENING)))
-    beside = ((across < -left) | (across > right)) & ~zones.core
-    return layout * ~(bared & beside & (zones.depth < LOWEST))
+    return layout * ~(bared & _beside_hips(shown, zones)) if shown.any() else layout
+
+
+def out_of_skirt(layout: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`layout`, in trousers that have replaced a skirt, with hips that suit the waist and do not flare as that did."""
+    lower = layout == Part.LOWER
+    waist = lower & grown(layout == Part.UPPER, 2) & zones.trunk & ~zones.arms(SLEEVE)
+    return layout * ~(lower & _beside_hips(waist, zones) & ~zones.legs(THIGH)) if waist.any() else layout

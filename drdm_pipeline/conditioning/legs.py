@@ -87,7 +87,7 @@ def without_drawn_legs(
 
     They have no feet if the person `is_shod` by overlays.
     """
-    figure, result, legs = Figure(layout, rig, lacks=ARMS), layout, []
+    figure, result, legs = Figure(layout, rig, lacks=ARMS, in_trousers=outfit.has_new_trousers), layout, []
     for leg in sorted(LEGS, key=lambda each: rig.limb(each)[2].imag):
         if found := _lifted(figure, copied, outfit, leg, keeps_pose=keeps_pose, is_shod=is_shod):
             legs.append(found[0])

@@ -13,6 +13,7 @@ from ..people.parts import NUM_PARTS, SKIN, Part
 from ..people.person import Person
 from ..people.rig import Piece
 from .donors import Blend, Colour, Donor, Swatch
+from .dresses import is_skirt
 from .dyeing import dyed
 from .layout import HAS_A_CUT
 from .products import Mannequin
@@ -43,6 +44,12 @@ class Outfit:
     @property
     def changed_parts(self) -> list[Part]:
         return [part for part in Part if self.shares[0, part] < 1]
+
+    @property
+    def has_new_trousers(self) -> bool:
+        """Or shorts, as opposed to a skirt."""
+        giver = self.giver_of(Part.LOWER)
+        return Part.LOWER in self.cuts and not is_skirt(giver.parsing, giver.zones)
 
     def giver_of(self, part: Part) -> Source:
         """Of a blend, the one that gives most."""
@@ -99,6 +106,8 @@ def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) ->
 
     if cutter(Part.HAIR):
         wearer = wearer.with_eyes_as_face().with_hair_off_top
+    if cutter(Part.LOWER) and Part.SHOES not in choices:
+        wearer = wearer.with_tights_as_legs()
     if choices.keys() & SKIN:
         wearer = wearer.with_trunk_as_cloth()
     # A top that replaces a dress would leave the hips bare: the donor's lower comes along, or the skirt stays.

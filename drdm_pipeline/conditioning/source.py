@@ -10,6 +10,7 @@ import torch
 
 from ..people.anatomy import facing, torso_length
 from ..people.framing import Box, Size, Window, body_box
+from ..people.joints import LEG_CHAINS
 from ..people.masks import grown, is_any, spread
 from ..people.parts import SKIN, Part
 from ..people.person import Person
@@ -29,7 +30,7 @@ from .views import View, as_levels, parsing_in, person_box, view_of
 MOST_OVERHANG = 0.7  # torsos
 PROFILE = 0.15  # torsos between the shoulders, below which neither front nor back is in view
 LEAST_AREA = 0.012  # square torsos; less of a part is a slip of the parsing
-LEG_RADIUS = 0.1  # torsos
+LEG_RADIUS, FOOT_RADIUS = 0.1, 0.3  # torsos
 TROUSER_ENDS = 0.025  # square torsos
 
 
@@ -155,6 +156,17 @@ class Source:
         """With their dress counted as a top and a skirt."""
         not_sleeve = ~self.zones.arms(0.1) | self.zones.legs(0.2)
         return self._relabelled([Part.UPPER], Part.LOWER * ((self.zones.depth > WAIST) & not_sleeve))
+
+    def with_tights_as_legs(self) -> "Source":
+        """The parsing takes dark tights for boots up to the hem, and trousers would go under those."""
+        shoes, zones = self.parsing == Part.SHOES, self.zones
+        knees, ankles = (zones.points[[chain[joint] for chain in LEG_CHAINS]] for joint in (1, 2))
+        at_knees = shoes[zones.strokes(LEG_RADIUS, *([knee, knee] for knee in knees))]
+        if at_knees.sum() <= len(at_knees) / 3:
+            return self
+        insteps = np.add(ankles, (0, FOOT_RADIUS * zones.torso / 2))
+        feet = zones.strokes(FOOT_RADIUS, *([instep, instep] for instep in insteps))
+        return self._relabelled([Part.SHOES], Part.LEGS * (~feet & (self.figure.rig.pixels.imag < ankles[:, 1].max())))
 
     def with_eyes_as_face(self) -> "Source":
         """The parsing takes sunglasses, and eyes in the shade of a fringe, for hair."""
