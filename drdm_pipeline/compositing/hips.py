@@ -42,10 +42,10 @@ def _cloth(
     pixels = as_levels(source.view.image)
     if not (known := _clear_cloth(pixels, source)).any():
         return None
-    colours = softened(smooth_fill(pixels, known), WEAVE * zones.torso)
-
     top = np.median(np.where(known, zones.depth, np.inf).min(0)[known.any(0)])
     band = np.clip(np.percentile(zones.depth[known], 90) - top, WEAVE, REPEAT)
+    colours = softened(smooth_fill(pixels, known & (zones.depth < top + band)), WEAVE * zones.torso)
+
     depth = read_at(zones.depth, frame, points)
     folded = top + band - np.abs((top - depth) % (2 * band) - band)
     repeats = (points + (folded - depth) * source.figure.rig.spine).astype(np.complex64)
