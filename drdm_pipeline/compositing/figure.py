@@ -34,6 +34,6 @@ def painted(drawn: np.ndarray, shot: Shot, plan: Plan, close_ups: CloseUps, canv
     if (added := plan.retouching) and shot.pose is not None:
         if added.head:
             add_head(figure, added.head, plan.layout, window, canvas)
-        add_strands(figure, plan.layout, added.torso, outfit.giver_of(Part.HAIR), window, canvas)
+        add_strands(figure, plan.layout, added.torso, outfit, window, canvas)
         add_retouches(figure, added, plan.layout, close_ups, window, canvas)
     return figure

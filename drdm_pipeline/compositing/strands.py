@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..conditioning.colours import LIT
+from ..conditioning.outfit import Outfit
 from ..conditioning.source import Source
 from ..people.framing import Box, Window
 from ..people.masks import largest_piece, pixel_centres, shrunk, softened
@@ -48,11 +49,13 @@ def _contrast(source: Source) -> float:
     return min(GAIN * float(np.abs(detail[hair]).mean()), STRONGEST)
 
 
-def _tint(drawn: np.ndarray, source: Source) -> np.ndarray:
-    """The logarithm of the gains that give these [count, 3] pixels the colour of the source's hair."""
-    if not (len(drawn) and shrunk(source.parsing == Part.HAIR, 1).sum() > LEAST_HAIR):
+def _tint(drawn: np.ndarray, outfit: Outfit) -> np.ndarray:
+    """The logarithm of the gains that give these [count, 3] pixels the colour of the outfit's hair."""
+    givers = [pair for pair in zip(outfit.sources, outfit.shares[:, Part.HAIR], strict=True) if pair[1]]
+    if not (len(drawn) and all(shrunk(source.parsing == Part.HAIR, 1).sum() > LEAST_HAIR for source, _ in givers)):
         return np.zeros(3, np.float32)
-    gains = (source.colour_of(Part.HAIR) + SHEEN) / (np.percentile(drawn[::5], LIT, axis=0) + SHEEN)
+    colour = sum(share * source.colour_of(Part.HAIR) for source, share in givers)
+    gains = (colour + SHEEN) / (np.percentile(drawn[::5], LIT, axis=0) + SHEEN)
     return np.log(gains).clip(-MOST_TINT, MOST_TINT).astype(np.float32)
 
 
@@ -70,9 +73,9 @@ def _combing(hair: np.ndarray, torso: float) -> np.ndarray:
 
 
 def add_strands(
-    figure: Painted, layout: np.ndarray, torso: float, source: Source, window: Window, canvas: Window
+    figure: Painted, layout: np.ndarray, torso: float, outfit: Outfit, window: Window, canvas: Window
 ) -> None:
-    """Change `figure`, in `canvas`, where `layout` has hair that is not copied from `source`."""
+    """Change `figure`, in `canvas`, where `layout` has hair that is not copied."""
     pixels, _, copied = figure
     hair = largest_piece(layout == Part.HAIR)
     if hair.sum() < LEAST_HAIR or not (found := canvas.section_at(window.to_picture(Box.of_mask(hair)))):
@@ -83,6 +86,7 @@ def add_strands(
         return
     strands = softened(_strands(), max(0.4 * SIDE / area.size[0], 0.3))
     places = reproject(_combing(hair, torso), window, area)
-    light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) * _contrast(source)
-    light = light[..., None] + _tint(pixels[region][drawn > 0.5], source)
+    light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    light *= _contrast(outfit.giver_of(Part.HAIR))
+    light = light[..., None] + _tint(pixels[region][drawn > 0.5], outfit)
     pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn[..., None]) - SHEEN + 0.5).clip(0, 255)
