@@ -18,7 +18,8 @@ from drdm_pipeline.people.framing import Box, fit_pose
 from drdm_pipeline.people.joints import ARM_CHAINS, HEAD, LEG_CHAINS, LIMB_BONES
 from drdm_pipeline.people.named_poses import POSE_NAMES
 from drdm_pipeline.people.placing import placed
-from drdm_pipeline.people.rig import CHAINS, LEGS, Piece, Puppet, Rig
+from drdm_pipeline.people.puppet import Puppet
+from drdm_pipeline.people.rig import CHAINS, LEGS, Piece, Rig
 from drdm_pipeline.people.zones import BodyZones
 
 SIZE = (176, 256)

@@ -13,8 +13,8 @@ from ..conditioning.views import parsing_in
 from ..people.framing import Window
 from ..people.masks import grown, is_any, pixel_centres, ramp, softened, spread
 from ..people.parts import Part
+from ..people.puppet import largest_step
 from ..people.resampling import reproject, reproject_labels
-from ..people.rig import largest_step
 from .close_ups import CloseUp
 
 RIM = 2.5  # window pixels outside the layout that the photo's own outline can reach

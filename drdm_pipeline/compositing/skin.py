@@ -19,17 +19,19 @@ PLAIN = (0.6, 1.15)  # the brightness of plain skin, against its usual colour's
 CHEST_LIGHT, JAW_SHADE, COLLARBONE_SHADE = 1.06, 0.26, 0.1  # against the face's usual brightness
 JAW, JAW_SHADE_REACH = 0.22, 0.09  # torsos from the head's centre, and past that
 COLLARBONE_DEPTH, COLLARBONE_WIDTH, COLLARBONE_SLOPE = 0.0, 0.02, 0.18
+INNER_END, OUTER_END = (0, 0.05), (0.33, 0.2)  # across, over which a collarbone fades in
+CHIN = -0.3  # a depth
 
 
 def _relief(zones: BodyZones) -> np.ndarray:
     """Daylight on a neck and chest: the shade of the jaw, the collarbones, and the hollow between them."""
     centre, torso = complex(*head_centre(zones.pose)), zones.torso
     below_jaw = np.abs(whole(zones.size).centres - centre) / torso - JAW
-    light = CHEST_LIGHT - JAW_SHADE * ramp(below_jaw, (JAW_SHADE_REACH, 0)) * (zones.depth > -0.3)
+    light = CHEST_LIGHT - JAW_SHADE * ramp(below_jaw, (JAW_SHADE_REACH, 0)) * (zones.depth > CHIN)
     if not from_behind(zones.pose):
         side = np.abs(zones.across)
         above = (COLLARBONE_DEPTH - COLLARBONE_SLOPE * side - zones.depth) / COLLARBONE_WIDTH
-        light -= COLLARBONE_SHADE * above * np.exp(-(above**2) / 2) * ramp(side, (0.33, 0.2)) * ramp(side, (0, 0.05))
+        light -= COLLARBONE_SHADE * above * np.exp(-(above**2) / 2) * ramp(side, OUTER_END) * ramp(side, INNER_END)
         light -= COLLARBONE_SHADE * np.exp(-((side / COLLARBONE_WIDTH / 1.3) ** 2 + (above - 0.5) ** 2) / 2)
     return light.astype(np.float32)
 

@@ -87,6 +87,5 @@ def add_strands(
     strands = softened(_strands(), max(0.4 * SIDE / area.size[0], 0.3))
     places = reproject(_combing(hair, torso), window, area)
     light = cv2.remap(strands, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-    light *= _contrast(outfit.giver_of(Part.HAIR))
-    light = light[..., None] + _tint(pixels[region][drawn > 0.5], outfit)
+    light = light[..., None] * _contrast(outfit.giver_of(Part.HAIR)) + _tint(pixels[region][drawn > 0.5], outfit)
     pixels[region] = ((pixels[region] + SHEEN) * np.exp(light * drawn[..., None]) - SHEEN + 0.5).clip(0, 255)

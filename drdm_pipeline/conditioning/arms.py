@@ -8,7 +8,8 @@ from ..people.anatomy import from_behind
 from ..people.limbs import Limb, at_stations
 from ..people.masks import grown, is_any
 from ..people.parts import Part
-from ..people.rig import ARMS, Piece, Puppet, Rig, unit
+from ..people.puppet import Puppet
+from ..people.rig import ARMS, Piece, Rig, unit
 from .armless import patch_over
 from .cutting import cut
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb

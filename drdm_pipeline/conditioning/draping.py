@@ -6,8 +6,9 @@ import numpy as np
 
 from ..people.masks import bridged, grown, is_any, joined_to, shrunk, spread
 from ..people.parts import Part
+from ..people.puppet import Puppet
 from ..people.resampling import seen_along
-from ..people.rig import ARMS, Piece, Puppet, Rig
+from ..people.rig import ARMS, Piece, Rig
 from ..people.zones import SEAT
 from .cover import closed
 from .cutting import OUTSIDE, cut

@@ -6,7 +6,8 @@ from ..people.anatomy import facing
 from ..people.limbs import Limb, Tip
 from ..people.masks import is_any, spread
 from ..people.parts import Part
-from ..people.rig import ARMS, CHAINS, FACING_US, OTHER, Piece, Rig, largest_step
+from ..people.puppet import FACING_US, largest_step
+from ..people.rig import ARMS, CHAINS, OTHER, Piece, Rig
 from .cover import closed
 from .cutting import NOBODY, cut
 from .motion import Cutouts

@@ -7,8 +7,9 @@ import numpy as np
 from ..people.joints import HIPS
 from ..people.masks import grown, joined_to, opened, ramp
 from ..people.parts import Part
+from ..people.puppet import Puppet
 from ..people.resampling import seen_along
-from ..people.rig import Puppet, Rig
+from ..people.rig import Rig
 from ..people.zones import SEAT, WAIST, BodyZones
 from .source import Source
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..people.masks import grown, opened, specks
 from ..people.parts import Part
-from ..people.rig import ARMS, LEGS, Piece, Puppet, Rig
+from ..people.puppet import Puppet
+from ..people.rig import ARMS, LEGS, Piece, Rig
 from .cutting import Figure
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb
 from .measuring import Measure, measured_in_layout

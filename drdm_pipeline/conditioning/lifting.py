@@ -6,7 +6,8 @@ import numpy as np
 
 from ..people.limbs import Limb, Tip
 from ..people.parts import Part
-from ..people.rig import Piece, Puppet, Rig
+from ..people.puppet import Puppet
+from ..people.rig import Piece, Rig
 from .profiles import Profile
 
 TUCKED_IN = 0.08  # `along`: how far skin that stays goes on under a new hem

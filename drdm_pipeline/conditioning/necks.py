@@ -8,7 +8,7 @@ from ..people.rig import Rig
 
 THROAT, NAPE = (-0.36, -0.08), -0.22  # depths: where its sides are looked for, and where they start to slope
 HALF_WIDTHS, USUAL_HALF_WIDTH = (0.085, 0.19), 0.11
-UNDER_JAW = 0.125  # the most, where a scarf or a high collar leaves only the jaw in view
+JAW, UNDER_JAW = -0.28, 0.125  # a depth; and the most half width, where a scarf leaves no more than that in view
 REACH = 0.3  # along the shoulders
 WIDENING, FLARE = 0.3, 0.2  # as a slope; and how much farther it curves out into the shoulders
 
@@ -26,7 +26,7 @@ def bare_neck(layout: np.ndarray, rig: Rig) -> np.ndarray:
         if (side := edge & (outwards > 0)).any():
             top = depth[side].max()
             width = outwards[side & (depth > top - 2 / rig.torso)].max().clip(*HALF_WIDTHS)
-        if top < NAPE - 0.06:
+        if top < JAW:
             top, width = NAPE, min(width, UNDER_JAW)
         neck &= outwards < width + WIDENING * (depth - top).clip(0) + FLARE * ramp(depth, (top, 0)) ** 2
     return neck

@@ -8,8 +8,9 @@ import numpy as np
 from ..people.anatomy import from_behind
 from ..people.masks import bridged, grown, hull, is_any, smoothed, specks, spread
 from ..people.parts import Part
+from ..people.puppet import Flow, Puppet
 from ..people.resampling import read_at, whole
-from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Puppet, Rig
+from ..people.rig import ARMS, CHAINS, LEGS, Piece, Rig
 from ..people.zones import SEAT, BodyZones
 from .cutting import NOBODY, Figure, cut
 from .dresses import is_skirt

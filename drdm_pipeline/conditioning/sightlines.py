@@ -7,8 +7,9 @@ import numpy as np
 
 from ..people.masks import bridged, distance_to, grown, hull, is_any, joined_to, opened
 from ..people.parts import Part
+from ..people.puppet import Flow
 from ..people.resampling import read_at, whole
-from ..people.rig import ARMS, CHAINS, LEGS, Flow, Piece, Rig
+from ..people.rig import ARMS, CHAINS, LEGS, Piece, Rig
 from ..people.zones import SEAT
 from .cutting import NOBODY, OUTSIDE, Figure
 

@@ -10,7 +10,8 @@ from ..people.anatomy import direction
 from ..people.masks import grown, is_any, ramp, spread
 from ..people.parts import GARMENTS, Part
 from ..people.resampling import seen_along
-from ..people.zones import COLLAR, NECKLINE_RADIUS, SEAT, TRUNK_RADIUS, WAIST, BodyZones
+from ..people.zones import SEAT, TRUNK_RADIUS, WAIST, BodyZones
+from .necklines import to_neckline, to_shoulders
 
 BAND, SUPPLENESS = 0.05, 2.5  # the height at which widths are measured; and a sigma, in such bands
 DEPTHS = np.arange(-0.3, 2.6, BAND)
@@ -19,12 +20,6 @@ THROAT, FITTED = (-0.25, -0.05), {Part.UPPER: (0.5, SEAT), Part.LOWER: (WAIST - 
 TAKING_IN, FILLING, COVERING = {Part.UPPER: 0.04, Part.LOWER: 0.15}, 0.07, 0.25
 EASE, MOST_COLLAR_SHIFT = 0.015, 0.08
 MOST_LENGTHENING, OVERLAP, STRETCHED = 0.2, 0.03, 0.8
-SHOULDER, SHOULDER_DEPTH = (0.16, 0.28), 0.15  # across, and down, where its height is measured
-HIGHEST_SHOULDER, MOST_LIFT = -0.19, 0.1  # what is higher is a hood or a scarf
-LIFTED = (0.55, 0.15)  # across; the sleeves join at the shoulders' own height
-ANGLES, RADII = np.radians(np.arange(-90, 91, 7.5)), np.arange(0, 0.5, 0.01)  # of rays from the throat
-SIDES = (2.2, 1.4)  # radians from straight down, over which the pull sets in
-MOST_RAISING, GATHERED = 0.16, 0.55  # of a neckline; and the cloth below it that stretches
 OTHER_GARMENT = {Part.UPPER: Part.LOWER, Part.LOWER: Part.UPPER}
 
 
@@ -82,44 +77,6 @@ def _to_waist(donor: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZone
     return ramp(sign * zones.depth, (old - STRETCHED, old)) * (sign * gap)
 
 
-def _shoulder_tops(layout: np.ndarray, zones: BodyZones) -> np.ndarray:
-    """The depth at which cloth begins on each shoulder; NaN where it is bare."""
-    cloth, tops = (layout == Part.UPPER) & (zones.depth < SHOULDER_DEPTH), []
-    for side in (-1, 1):
-        strip = cloth & (side * zones.across > SHOULDER[0]) & (side * zones.across < SHOULDER[1])
-        tops.append(np.median(np.where(strip, zones.depth, np.inf).min(0)[strip.any(0)]) if strip.any() else np.nan)
-    return np.array(tops)
-
-
-def _to_shoulders(donor: np.ndarray, layout: np.ndarray, zones: BodyZones) -> np.ndarray:
-    """How far down each pixel moves, for a top to rest where the old one did."""
-    gaps = np.maximum(_shoulder_tops(layout, zones), HIGHEST_SHOULDER) - _shoulder_tops(donor, zones)
-    drop = gaps[np.isfinite(gaps)].mean() if np.isfinite(gaps).any() else 0
-    return np.clip(drop, -MOST_LIFT, 0) * ramp(zones.depth, (STRETCHED, 0)) * ramp(np.abs(zones.across), LIFTED)
-
-
-def _openings(layout: np.ndarray, rays: np.ndarray) -> np.ndarray:
-    """How far each of the `rays` runs before it meets a top; NaN if it meets none."""
-    cloth = seen_along(rays, layout) == Part.UPPER
-    return np.where(cloth.any(1), RADII[cloth.argmax(1)], np.nan)
-
-
-def _to_neckline(donor: np.ndarray, layout: np.ndarray, zones: BodyZones, down: complex) -> np.ndarray:
-    """How far each pixel moves, across + i down, for a neckline to bare no more than is allowed.
-
-    The gap would be patched otherwise, and the neckline would lose its own hem.
-    """
-    centre = COLLAR - NECKLINE_RADIUS
-    rays = complex(*zones.neck) + down * (centre + RADII * np.exp(-1j * ANGLES[:, None]))
-    allowed = np.fmax(_openings(layout, rays), NECKLINE_RADIUS) - EASE
-    excess = np.nan_to_num(_openings(donor, rays) - allowed).clip(0, MOST_RAISING).astype(np.float32)
-    excess = cv2.GaussianBlur(cv2.dilate(excess[:, None], np.ones((5, 1), np.uint8)), (1, 0), 0, sigmaY=2)[:, 0]
-    offsets = zones.across + 1j * (zones.depth - centre)
-    radius, angle = np.abs(offsets), np.arctan2(offsets.real, offsets.imag)
-    reach = np.minimum(radius / NECKLINE_RADIUS, ramp(radius, (NECKLINE_RADIUS + GATHERED, NECKLINE_RADIUS + BAND)))
-    return -offsets / np.maximum(radius, 1e-3) * np.interp(angle, ANGLES, excess) * ramp(np.abs(angle), SIDES) * reach
-
-
 def tailored(points: np.ndarray, parsing: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
     """The flow `points` into a donor's `parsing`, altered so that their `part` fits the body in `layout`."""
     down = complex(*direction(zones.hips - zones.neck)) * zones.torso
@@ -129,8 +86,8 @@ def tailored(points: np.ndarray, parsing: np.ndarray, layout: np.ndarray, part: 
     ]
     if part == Part.UPPER:
         alterations += [
-            lambda donor: 1j * _to_shoulders(donor, layout, zones),
-            lambda donor: _to_neckline(donor, layout, zones, down),
+            lambda donor: 1j * to_shoulders(donor, layout, zones),
+            lambda donor: to_neckline(donor, layout, zones, down),
         ]
     for alteration in alterations:
         shifts = alteration(seen_along(points, parsing)) * (-1j * down)

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..people.masks import is_any
 from ..people.parts import GARMENTS, Part
-from ..people.rig import Flow, Piece, Rig
+from ..people.puppet import Flow
+from ..people.rig import Piece, Rig
 from .cutting import Figure
 
 EDGE_ROWS = 1.5  # pixels that the photo's edge may tinge
