@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..conditioning.armless import detours_to
 from ..conditioning.colours import colour_bins, likeness
 from ..conditioning.hips import Hips
 from ..conditioning.source import Source
@@ -9,17 +10,18 @@ from ..conditioning.views import as_levels
 from ..people.framing import Box, Window
 from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill, softened
 from ..people.parts import SKIN, Part
+from ..people.puppet import largest_step
 from ..people.resampling import read_at, reproject, whole
 from ..people.zones import THIGH_RADIUS
 from .close_ups import CloseUps
-from .cutouts import as_pairs
+from .cutouts import LEAP, as_pairs
 from .layers import Painted, mixed, outline
 
 OLD_SHADOW = 0.09  # how far the top's hem darkens the cloth below it
 FADE = (1.8 * OLD_SHADOW, 0.7 * OLD_SHADOW)
 REPEAT, WEAVE = 0.3, 0.07  # the height of the band of cloth that is repeated, and the size of what is kept of it
 LIKE_SKIN = 0.5  # overlap of two colour histograms
-USUAL = 80  # the percentile of contrast past which it is a crease or the gap between the legs, and not the weave
+USUAL = 88  # the percentile of contrast past which it is a crease or the gap between the legs, and not the weave
 ROUNDNESS, EDGE_SHADE = 0.07, 0.25  # over which it darkens towards the body's outline, and by how much
 
 
@@ -49,13 +51,15 @@ def _cloth(
     depth = read_at(zones.depth, frame, points)
     folded = top + band - np.abs((top - depth) % (2 * band) - band)
     repeats = (points + (folded - depth) * source.figure.rig.spine).astype(np.complex64)
-    colour, beneath, shown = (
-        reproject(read_at(values, frame, at), near, area)
-        for values, at in ((colours, points), (colours, repeats), (softened(known, 0.7), repeats))
-    )
+    detours = read_at(detours_to(known, zones.torso), frame, repeats)  # such as from between the legs
+    repeats += detours[..., 0] + 1j * detours[..., 1]
+    colour, beneath = (reproject(read_at(colours, frame, at), near, area) for at in (points, repeats))
     close_up = close_ups(source)
-    weave = (close_up.read(close_up.pixels, as_pairs(repeats), near, area) - beneath) * shown[..., None]
-    usual = np.percentile(np.abs(weave[shown > 0.5]), USUAL) if (shown > 0.5).any() else 0
+    weave = close_up.read(close_up.pixels, as_pairs(repeats), near, area) - beneath
+    # Where two detours part, the enlarged flow sweeps across what lies between them.
+    steps = largest_step(repeats)
+    weave *= reproject((steps < LEAP * np.median(steps)).astype(np.float32), near, area)[..., None]
+    usual = np.percentile(np.abs(weave[::3, ::3]), USUAL)
     return colour + weave.clip(-usual, usual)
 
 

@@ -62,7 +62,7 @@ def _with_scraps(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> n
     return (hidden | grown(scraps, 1)) & (parsing != Part.HAIR) & ~((parsing == Part.FACE) & zones.head)
 
 
-def _detours(known: np.ndarray, torso: float) -> np.ndarray:
+def detours_to(known: np.ndarray, torso: float) -> np.ndarray:
     """To the nearest `known` pixel and on, so that cloth is mirrored at the edge of what was hidden."""
     centres = pixel_centres(known.shape)
     tall = (np.repeat(each, SIDEWAYS, 0) for each in (centres, known))
@@ -91,7 +91,7 @@ def patch_over(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> Pat
     changed = hidden | (grown(hidden, ROUNDING * zones.torso) & is_any(parsing, (*BODY, Part.BACKGROUND)))
     # What an arm hid of the trunk is never taken for bare.
     known = shrunk(is_any(parsing, BODY) & shown, 1.5) & ~(zones.trunk & (parsing == Part.LEGS))
-    detours = _detours(known, zones.torso)
+    detours = detours_to(known, zones.torso)
     landing = pixel_centres(known.shape) + detours - 0.5
     parts = cv2.remap(spread(parsing, known), landing, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     body = np.where(changed, _outline(hidden, parsing, zones), shown)
