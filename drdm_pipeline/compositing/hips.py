@@ -8,7 +8,7 @@ from ..conditioning.hips import Hips
 from ..conditioning.source import Source
 from ..conditioning.views import as_levels
 from ..people.framing import Box, Window
-from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill, softened
+from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill, softened, to_and_fro
 from ..people.parts import SKIN, Part
 from ..people.puppet import largest_step
 from ..people.resampling import read_at, reproject, whole
@@ -44,12 +44,12 @@ def _cloth(
     pixels = as_levels(source.view.image)
     if not (known := _clear_cloth(pixels, source)).any():
         return None
-    top = np.median(np.where(known, zones.depth, np.inf).min(0)[known.any(0)])
+    top = zones.top_of(known)
     band = np.clip(np.percentile(zones.depth[known], 90) - top, WEAVE, REPEAT)
     colours = softened(smooth_fill(pixels, known & (zones.depth < top + band)), WEAVE * zones.torso)
 
     depth = read_at(zones.depth, frame, points)
-    folded = top + band - np.abs((top - depth) % (2 * band) - band)
+    folded = top + to_and_fro(top - depth, band)
     repeats = (points + (folded - depth) * source.figure.rig.spine).astype(np.complex64)
     detours = read_at(detours_to(known, zones.torso), frame, repeats)  # such as from between the legs
     repeats += detours[..., 0] + 1j * detours[..., 1]

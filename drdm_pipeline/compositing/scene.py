@@ -90,9 +90,8 @@ class Scene:
 
         invented = full_size_mask(redrawn * (1 - copied), canvas, size)
         if self.photo is None or not self._keeps_backdrop:
-            uncovered = ImageChops.subtract(self.backdrop.hole(), full_size_mask(body, canvas, size))
-            if shadow:
-                uncovered = union(uncovered, ImageChops.subtract(shadow.mask(size), full_size_mask(body, canvas, size)))
+            repainted = union(self.backdrop.hole(), shadow.mask(size) if shadow else None)
+            uncovered = ImageChops.subtract(repainted, full_size_mask(body, canvas, size))
             if restored is not None:
                 uncovered = ImageChops.subtract(uncovered, restored)
             invented = ImageChops.add(invented, uncovered)

@@ -7,7 +7,18 @@ import cv2
 import numpy as np
 
 from ..people.limbs import at_stations
-from ..people.masks import bridged, grown, is_any, joined_to, opened, pixel_centres, shrunk, softened, spread
+from ..people.masks import (
+    bridged,
+    grown,
+    is_any,
+    joined_to,
+    opened,
+    pixel_centres,
+    shrunk,
+    softened,
+    spread,
+    to_and_fro,
+)
 from ..people.parts import GARMENTS, Part
 from ..people.rig import Piece
 from ..people.zones import BodyZones
@@ -69,7 +80,7 @@ def detours_to(known: np.ndarray, torso: float) -> np.ndarray:
     nearest = spread(*tall)[SIDEWAYS // 2 :: SIDEWAYS] - centres
     way_in = softened(nearest, 1.0)
     distance, deepest = np.linalg.norm(way_in, axis=2, keepdims=True), DEEPEST * torso
-    mirrored = way_in * (1 + (deepest - np.abs(distance % (2 * deepest) - deepest)) / np.maximum(distance, 1e-3))
+    mirrored = way_in * (1 + to_and_fro(distance, deepest) / np.maximum(distance, 1e-3))
     lands = cv2.remap(grown(known, 1).view(np.uint8), centres + mirrored - 0.5, None, cv2.INTER_NEAREST)
     return np.where(lands[..., None], mirrored, nearest)
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..people.joints import LEG_CHAINS
 from ..people.masks import each_piece, grown, joined_to, opened
 from ..people.parts import Part
 from ..people.zones import THIGH_RADIUS, WAIST, BodyZones
@@ -15,7 +14,7 @@ STEEP, SHINS = 0.75, 2.2  # a border's height against its piece's; and a depth
 
 def is_skirt(parsing: np.ndarray, zones: BodyZones) -> bool:
     """Trousers part between the thighs, or go on down each shin; a skirt is one piece that ends across the legs."""
-    if not any(zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS):
+    if not zones.shows_knees:
         return False
     cloth = (parsing == Part.LOWER) | (parsing == Part.UPPER)
     rows = cloth[(zones.depth.mean(1) > 1.3) & (parsing == Part.LOWER).any(1)]
@@ -59,7 +58,7 @@ def with_whole_garments(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZone
     colours = colour_bins(pixels)
     if is_skirt(parsing, zones) and likeness(colours, upper, lower) > SAME_CLOTH:
         return np.where(lower, np.uint8(Part.UPPER), parsing)
-    if not any(zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS):  # too little of the lower shows to tell
+    if not zones.shows_knees:  # too little of the lower shows to tell
         return parsing
     parsing = np.where(_patches_of_lower(colours, parsing, zones), np.uint8(Part.LOWER), parsing)
     return np.where(_patches_of_upper(colours, parsing, zones), np.uint8(Part.UPPER), parsing)

@@ -25,7 +25,7 @@ def _shoulder_tops(layout: np.ndarray, zones: BodyZones) -> np.ndarray:
     cloth, tops = (layout == Part.UPPER) & (zones.depth < SHOULDER_DEPTH), []
     for side in (-1, 1):
         strip = cloth & (side * zones.across > SHOULDER[0]) & (side * zones.across < SHOULDER[1])
-        tops.append(np.median(np.where(strip, zones.depth, np.inf).min(0)[strip.any(0)]) if strip.any() else np.nan)
+        tops.append(zones.top_of(strip) if strip.any() else np.nan)
     return np.array(tops)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..people.masks import is_any
+from ..people.masks import is_any, to_and_fro
 from ..people.parts import GARMENTS, Part
 from ..people.puppet import Flow
 from ..people.rig import Piece, Rig
@@ -23,14 +23,12 @@ def with_thighs_carried_on(flows: list[Flow], figure: Figure, target: Rig) -> tu
     """The pieces' `flows`, with the body's going to and fro over the photo's last rows; and a mask of where they do."""
     edge, band = min(figure.rig.picture.bottom, len(figure.parsing)), BAND * figure.rig.torso
     last_row, past_edge = edge - EDGE_ROWS, flows[Piece.TRUNK].points.imag > edge
-    is_half_length = not (figure.rig.shows_knees or target.shows_knees)
+    is_half_length = not (figure.rig.zones.shows_knees or target.zones.shows_knees)
     if not (is_half_length and past_edge.any() and _is_even(figure, last_row - band, last_row)):
         return flows, np.zeros_like(past_edge)
 
     def folded(flow: Flow) -> Flow:
         past = (flow.points.imag - last_row).clip(0)
-        return flow._replace(
-            points=(flow.points - 1j * (past + band - np.abs(past % (2 * band) - band))).astype(np.complex64)
-        )
+        return flow._replace(points=(flow.points - 1j * (past + to_and_fro(past, band))).astype(np.complex64))
 
     return [folded(flow) if piece <= Piece.TRUNK else flow for piece, flow in enumerate(flows)], past_edge

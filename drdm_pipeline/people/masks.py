@@ -24,6 +24,11 @@ def ramp(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
     return ((values - limits[0]) / (limits[1] - limits[0])).clip(0, 1)
 
 
+def to_and_fro(distances: np.ndarray, span: float) -> np.ndarray:
+    """`distances` folded into 0..`span`, for reading a band in mirrored repeats."""
+    return span - np.abs(distances % (2 * span) - span)
+
+
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance from the nearest one in `mask`."""
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)

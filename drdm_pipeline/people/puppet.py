@@ -117,7 +117,7 @@ class Puppet:
         One that swings little leaves the trunk below the crotch, so that no hem or fly is torn.
         """
         target = self._target
-        if not (self._source.shows_knees or target.shows_knees):
+        if not (self._source.zones.shows_knees or target.zones.shows_knees):
             return np.zeros(target.pixels.shape, np.float32)
         along = dot(target.pixels - np.complex64(joints[0]), unit(joints[1] - joints[0]) / target.torso)
         return ramp(along - float(np.interp(swing, SMALL_SWING, (PELVIS, 0))), BENDS[0])

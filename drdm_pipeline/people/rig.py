@@ -116,10 +116,6 @@ class Rig:
         return [bool(root or middle), bool(middle or end)]
 
     @property
-    def shows_knees(self) -> bool:
-        return bool(any(self.zones.pose.seen[knee] for _, knee, _ in LEG_CHAINS))
-
-    @property
     def far_arm(self) -> Piece | None:
         """The one beyond the body, if that is side on."""
         pose = self.zones.pose

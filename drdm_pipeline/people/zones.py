@@ -28,6 +28,11 @@ class BodyZones:
         self.points = self.completed.points
         self.neck, self.hips = self.points[Joint.NECK], self.points[list(HIPS)].mean(0)
 
+    @property
+    def shows_knees(self) -> bool:
+        """Either of them."""
+        return any(self.pose.seen[knee] for _, knee, _ in LEG_CHAINS)
+
     def strokes(self, radius: float, *lines: list[np.ndarray], filled: bool = False) -> np.ndarray:
         """Everything within `radius` of the lines through these points."""
         mask = np.zeros(self.size[::-1], np.uint8)
@@ -53,6 +58,10 @@ class BodyZones:
         run, rise = direction(spine) / max(float(np.linalg.norm(spine)), self.torso / 2)
         columns, rows = (np.arange(count, dtype=np.float32) + 0.5 for count in self.size)
         return (columns - self.neck[0]) * run + (rows[:, None] - self.neck[1]) * rise
+
+    def top_of(self, mask: np.ndarray) -> float:
+        """The depth at which `mask`, which is not empty, begins: the median over its columns."""
+        return np.median(np.where(mask, self.depth, np.inf).min(0)[mask.any(0)])
 
     @cached_property
     def across(self) -> np.ndarray:
