@@ -94,9 +94,10 @@ class Subject:
             window = wearer.window.seen_from(self.scene.frame)
         else:
             pose = with_breadth(pose, wearer.person.pose)
-            window = Window.around(wearer.room_for(pose, room or body_box(pose)), size, wearer.window.size)
+            room = room or body_box(pose)
+            window = Window.around(wearer.room_for(pose, room), size, wearer.window.size)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
-        return set_up(
+        shot = set_up(
             outfit,
             window,
             pose or self.own_pose,
@@ -106,6 +107,7 @@ class Subject:
             keeps_pose=pose is None,
             retouch=self.retouch,
         )
+        return shot._replace(room=room.union(body_box(pose))) if pose and room else shot
 
 
 class Stage:

@@ -13,7 +13,7 @@ from ..people.joints import LEG_CHAINS
 from ..people.masks import ramp
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject, whole
-from .layers import full_size_mask, paste
+from .layers import full_size_mask
 
 FOOT_REACH, SURROUNDINGS = 0.55, 1.1  # from an ankle
 SOLE = (0.22, 0.1)  # above a foot's lowest point, where it starts and where it fully counts as near the ground
@@ -33,15 +33,15 @@ class Shade(NamedTuple):
 SHADES = (Shade(0.7, 0.025, (0.035, 0.02)), Shade(0.5, 0.03, (0.17, 0.07)))
 
 
-class Shadow(NamedTuple):
-    darkness: np.ndarray  # from 0 to 1
+class Ground(NamedTuple):
+    """A layer over the backdrop."""
+
+    pixels: np.ndarray
+    opacity: np.ndarray
     canvas: Window
 
-    def cast_on(self, picture: Image.Image) -> None:
-        paste(picture, np.zeros((*self.darkness.shape, 3), np.uint8), self.darkness, self.canvas)
-
     def mask(self, size: Size) -> Image.Image:
-        return full_size_mask(self.darkness, self.canvas, size)
+        return full_size_mask(self.opacity, self.canvas, size)
 
 
 def _standing_ankles(pose: Pose, picture: Box) -> list[complex]:
@@ -62,7 +62,7 @@ def _soles(body: np.ndarray, points: np.ndarray, ankles: list[complex], torso: f
     return soles
 
 
-def ground_shadow(body: np.ndarray, canvas: Window, pose: Pose, backdrop: Image.Image) -> Shadow | None:
+def ground_shadow(body: np.ndarray, canvas: Window, pose: Pose, backdrop: Image.Image) -> Ground | None:
     """`body` is an opacity in `canvas`, and `pose` is in the `backdrop`'s pixels. None if no foot stands in a scene."""
     torso, ankles = torso_length(pose), _standing_ankles(pose, whole(backdrop.size).box)
     if not ankles:
@@ -78,4 +78,4 @@ def ground_shadow(body: np.ndarray, canvas: Window, pose: Pose, backdrop: Image.
         blurred = cv2.GaussianBlur(dropped, (0, 0), across * PIXELS_PER_TORSO, sigmaY=down * PIXELS_PER_TORSO)
         light *= 1 - strength * blurred
     area = Window.over(box, MOST_PIXELS)
-    return Shadow(reproject(1 - light, ground, area), area)
+    return Ground(np.zeros((*area.size[::-1], 3), np.uint8), reproject(1 - light, ground, area), area)

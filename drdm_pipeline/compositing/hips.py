@@ -12,17 +12,19 @@ from ..people.masks import distance_to, grown, is_any, ramp, shrunk, smooth_fill
 from ..people.parts import SKIN, Part
 from ..people.puppet import largest_step
 from ..people.resampling import read_at, reproject, whole
-from ..people.zones import THIGH_RADIUS
+from ..people.zones import THIGH_RADIUS, BodyZones
 from .close_ups import CloseUps
 from .cutouts import LEAP, as_pairs
+from .folds import as_weave, trouser_light, under_light
 from .layers import Painted, mixed, outline
 
 OLD_SHADOW = 0.09  # how far the top's hem darkens the cloth below it
 FADE = (1.8 * OLD_SHADOW, 0.7 * OLD_SHADOW)
 REPEAT, WEAVE = 0.3, 0.07  # the height of the band of cloth that is repeated, and the size of what is kept of it
+EVEN_BAND = 0.2  # a narrower one, repeated, would make a pattern of its own
 LIKE_SKIN = 0.5  # overlap of two colour histograms
-USUAL = 88  # the percentile of contrast past which it is a crease or the gap between the legs, and not the weave
 ROUNDNESS, EDGE_SHADE = 0.07, 0.25  # over which it darkens towards the body's outline, and by how much
+HEM_REACH, HEM_SHADE = 0.04, 0.25  # likewise, towards the top
 
 
 def _clear_cloth(pixels: np.ndarray, source: Source) -> np.ndarray:
@@ -42,6 +44,8 @@ def _cloth(
     source, points = hips.source, hips.points[cells]
     zones, frame = source.zones, whole(source.window.size)
     pixels = as_levels(source.view.image)
+    if not source.shows(Part.LOWER):
+        return np.full((*area.size[::-1], 3), source.colour_of(Part.LOWER), np.float32)
     if not (known := _clear_cloth(pixels, source)).any():
         return None
     top = zones.top_of(known)
@@ -59,14 +63,20 @@ def _cloth(
     # Where two detours part, the enlarged flow sweeps across what lies between them.
     steps = largest_step(repeats)
     weave *= reproject((steps < LEAP * np.median(steps)).astype(np.float32), near, area)[..., None]
-    usual = np.percentile(np.abs(weave[::3, ::3]), USUAL)
-    return colour + weave.clip(-usual, usual)
+    return colour + as_weave(weave) * float(min(band / EVEN_BAND, 1))
 
 
 def add_hips(
-    figure: Painted, hips: Hips, torso: float, layout: np.ndarray, close_ups: CloseUps, window: Window, canvas: Window
+    figure: Painted,
+    hips: Hips,
+    zones: BodyZones,
+    layout: np.ndarray,
+    close_ups: CloseUps,
+    window: Window,
+    canvas: Window,
 ) -> None:
     """Paint on `figure`, which is in `canvas`."""
+    torso = zones.torso
     near, cells = window.section(hips_box(hips, torso))
     if not (found := canvas.section_at(near.box)):
         return
@@ -75,7 +85,10 @@ def add_hips(
         return
     lower, body = layout[cells] == Part.LOWER, layout[cells] != Part.BACKGROUND
     light = 1 - EDGE_SHADE * np.exp(-distance_to(~body).clip(None, torso) / (ROUNDNESS * torso))
-    cloth = (cloth * reproject(light, near, area)[..., None]).clip(0, 255).astype(np.uint8)
+    light -= HEM_SHADE * np.exp(-distance_to(layout[cells] == Part.UPPER).clip(None, torso) / (HEM_REACH * torso))
+    if hips.in_trousers:
+        light *= trouser_light(zones, cells)
+    cloth = under_light(cloth, reproject(light, near, area))
     weight = ramp(distance_to(hips.mask[cells]) / np.float32(torso), FADE)
     opacity = reproject(weight, near, area) * outline(lower | (grown(lower, 2) & ~body), near, area)
     figure.pixels[region] = mixed(figure.pixels[region], cloth, opacity)

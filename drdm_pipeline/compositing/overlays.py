@@ -34,7 +34,8 @@ def _laid_on(overlay: Overlay, close_ups: CloseUps, window: Window, area: Window
     matte = cv2.convertScaleAbs(ramp(softened(close_up.parsing == overlay.part, 1.2), MATTE), alpha=255)
     laid = close_up.read(cv2.merge([close_up.pixels, matte]), as_pairs(overlay.points), window, area)
     opacity = laid[..., 3] / np.float32(255) * outline(overlay.room, window, area)
-    is_copy = reproject(softened(~overlay.source.is_made_up_at(overlay.points), 0.5), window, area)
+    made_up = overlay.source.is_made_up_at(overlay.points) | overlay.repeated
+    is_copy = reproject(softened(~made_up, 0.5), window, area)
     return Painted(cv2.cvtColor(laid, cv2.COLOR_RGBA2RGB), opacity, is_copy)
 
 

@@ -44,7 +44,7 @@ def add_retouches(
 
     add_skin(figure, added, layout, window, canvas)
     if added.hips:
-        add_hips(figure, added.hips, added.torso, layout, close_ups, window, canvas)
+        add_hips(figure, added.hips, added.zones, layout, close_ups, window, canvas)
     limbs(*LEGS)
     overlays(Part.SHOES, Part.LOWER, Part.UPPER)
     limbs(*ARMS)

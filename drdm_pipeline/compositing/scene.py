@@ -23,7 +23,8 @@ from .close_ups import close_ups_for
 from .cutouts import unmoved
 from .edits import edited
 from .figure import painted
-from .ground import ground_shadow
+from .floor import floor_under
+from .ground import Ground, ground_shadow
 from .layers import Painted, full_size_mask, mixed, paste, union
 from .retouches import boxes_of
 
@@ -63,11 +64,10 @@ class Scene:
 
         bags = [placed_bag(bag, self.frame, shot) for bag in self.bags]
         moved_bags = [bag for bag, now in zip(self.bags, bags, strict=True) if not now or now.has_moved]
-        restored, shadow = self._restored(shot, moved_bags), None
+        restored, ground = self._restored(shot, moved_bags), []
         if self.photo is None or plan is None:
             image, redrawn = self.backdrop.picture.copy(), body
-            if shot.pose and plan and plan.retouching and (shadow := ground_shadow(body, canvas, shot.pose, image)):
-                shadow.cast_on(image)
+            ground = self._lay_ground(image, shot, body, canvas)
             if restored is not None:
                 image.paste(self.backdrop.image, mask=restored)
             paste(image, pixels, (body > 0).astype(np.float32) if self.transparent else body, canvas)
@@ -90,12 +90,23 @@ class Scene:
 
         invented = full_size_mask(redrawn * (1 - copied), canvas, size)
         if self.photo is None or not self._keeps_backdrop:
-            repainted = union(self.backdrop.hole(), shadow.mask(size) if shadow else None)
+            repainted = reduce(union, (each.mask(size) for each in ground), self.backdrop.hole())
             uncovered = ImageChops.subtract(repainted, full_size_mask(body, canvas, size))
             if restored is not None:
                 uncovered = ImageChops.subtract(uncovered, restored)
             invented = ImageChops.add(invented, uncovered)
         return Picture(mark_generated(image), invented if carried is None else ImageChops.subtract(invented, carried))
+
+    def _lay_ground(self, image: Image.Image, shot: Shot, body: np.ndarray, canvas: Window) -> list[Ground]:
+        """Draw on `image` what a `body` in a new pose stands on, and return that."""
+        if not (shot.pose and shot.room and shot.plan and shot.plan.retouching):
+            return []
+        lacks_floor = self.origin and shot.outfit.sources[0].figure.is_half_length
+        if floor := floor_under(shot.room, image) if lacks_floor else None:
+            paste(image, *floor)
+        if shadow := ground_shadow(body, canvas, shot.pose, image):
+            paste(image, *shadow)
+        return [each for each in (floor, shadow) if each]
 
     def _put_back(self, image: Image.Image, bags: list[PlacedBag | None]) -> Image.Image | None:
         """Draw `bags` on `image`, and return a mask of them."""

@@ -3,7 +3,6 @@
 Each comes as uint8 [rows, columns, 3], with a map of how far its pixels are true copies.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +17,7 @@ from ..people.masks import distance_to, ramp, smooth_fill, softened
 from ..people.parts import GARMENTS, SKIN, Part
 from ..people.rig import LEGS, Piece
 from .close_ups import CloseUp, CloseUps
+from .folds import as_weave, tube_light, under_light
 from .layers import mixed, shaded
 
 # In torsos: how far an edge is tinged by what lay beside it; and how softly what is made up joins the photo.
@@ -26,7 +26,6 @@ SURE, LEAST_SEEN = 0.9, 0.01  # how far a pixel must be a copy to count as seen;
 ROUNDING_OUT = (0.2, 0.5)  # `along`; above this a limb merges with the trunk, and has no shaded edge
 COARSE, WEAVE_BLUR = (40, 120), 4.0  # the size at which cloth's colour is worked out, and a sigma there
 TINT_BLUR, TINT_REACH, MOST_TINT = 2.0, 18.0, 45.0  # at that size; and levels
-FOLDS, SHEEN = 0.07, 25.0  # their depth; and levels, since light shows on even black cloth
 
 
 class Places(NamedTuple):
@@ -55,26 +54,15 @@ def _from_photo(close_up: CloseUp, measure: Measure, part: Part, places: Places)
     return close_up.at(close_up.pixels, points), ramp(inside, (0.55, 0.99))
 
 
-@cache
-def _folds() -> np.ndarray:
-    """Light, `COARSE` in size, on a tube of cloth. It is always the same, so that a sequence does not flicker."""
-    noise = np.random.default_rng(0).standard_normal((2, *COARSE[::-1]), np.float32)
-    hanging = cv2.GaussianBlur(noise[0], (0, 0), 2.5, sigmaY=12)
-    creases = cv2.GaussianBlur(noise[1], (0, 0), 6, sigmaY=1.2)
-    along, across = np.linspace(STATIONS[0], STATIONS[-1], COARSE[1])[:, None], np.linspace(-1, 1, COARSE[0])
-    bunching = 0.25 + sum(np.exp(-(((along - joint) / 0.2) ** 2)) for joint in (1.05, 1.95))
-    folds = hanging / hanging.std() + bunching * creases / creases.std()
-    return ((1 + FOLDS * folds) * (1.08 - 0.3 * across**2)).astype(np.float32)
-
-
-def _made_up(pixels: np.ndarray, known: np.ndarray, places: Places) -> np.ndarray:
+def _made_up(pixels: np.ndarray, known: np.ndarray, piece: Piece, places: Places) -> np.ndarray:
     """Cloth that goes on from what is `known`: its colour, its weave in mirrored repeats, and ready-made folds."""
     small, seen = (cv2.resize(each, COARSE, interpolation=cv2.INTER_NEAREST) for each in (pixels, known.view(np.uint8)))
     colour = cv2.resize(softened(smooth_fill(small.astype(np.float32), seen > 0), WEAVE_BLUR), known.shape[::-1])
     if len(whole := np.flatnonzero(known.mean(1) > SURE)):
         steps = (np.arange(len(known)) - whole[0]) % (2 * len(whole))
-        colour += ((pixels - colour) * known[..., None])[whole[np.minimum(steps, 2 * len(whole) - 1 - steps)]]
-    return ((colour + SHEEN) * places.read(_folds())[..., None] - SHEEN).clip(0, 255).astype(np.uint8)
+        weave = as_weave((pixels - colour)[whole] * known[whole, :, None])
+        colour += weave[np.minimum(steps, 2 * len(whole) - 1 - steps)]
+    return under_light(colour, places.read(tube_light(piece)))
 
 
 def cloth_of(
@@ -83,8 +71,8 @@ def cloth_of(
     pixels, copied = _from_photo(close_ups(source), source.limbs.clearer(piece), part, places)
     if (copied > SURE).mean() < LEAST_SEEN:
         pixels[:] = source.colour_of(part)
-        return _made_up(pixels, np.ones(copied.shape, bool), places), np.zeros_like(copied)
-    return mixed(_made_up(pixels, copied > SURE, places), pixels, copied), copied * (not source.is_other_side)
+        return _made_up(pixels, np.ones(copied.shape, bool), piece, places), np.zeros_like(copied)
+    return mixed(_made_up(pixels, copied > SURE, piece, places), pixels, copied), copied * (not source.is_other_side)
 
 
 def _meeting(skin: np.ndarray, pixels: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -9,7 +9,8 @@ from ..people.parts import SKIN, Part
 BINS = 16
 LAB_RANGES = ((0, 510), (64, 192), (64, 192))  # lightness varies with the light, so its bins are wide
 LIT = 60  # the percentile that ready-made parts take their colour from
-LEAST_SKIN = 0.03  # square torsos
+LEAST_SKIN, LEAST_CLOTH = 0.03, 0.006  # square torsos
+DENIM = (50.0, 60.0, 82.0)
 
 
 def colour_bins(pixels: np.ndarray, bins: int = BINS) -> np.ndarray:
@@ -33,8 +34,10 @@ def likeness(places: np.ndarray, first: np.ndarray, second: np.ndarray) -> float
 
 
 def usual_colour(pixels: np.ndarray, parsing: np.ndarray, part: Part, torso: float) -> np.ndarray:
-    """Of `part` where it is lit. Skin of which little shows takes the rest of the skin's; anything else is grey."""
+    """Of `part` where it is lit. Skin of which little shows takes the rest of the skin's, and trousers are blue."""
     own = shrunk(parsing == part, 1)
     if part in SKIN and own.sum() < LEAST_SKIN * torso**2:
         own = shrunk(is_any(parsing, SKIN), 1)
+    if part == Part.LOWER and own.sum() < LEAST_CLOTH * torso**2:
+        return np.array(DENIM)
     return np.percentile(pixels[own], LIT, axis=0) if own.any() else np.full(3, 128.0)

@@ -14,6 +14,7 @@ from .dresses import is_skirt
 
 NOBODY, OUTSIDE = len(Piece), len(Piece) + 1
 SLEEVE_RADIUS, WIDEST_SLEEVE, CUFF = 0.11, 0.3, 0.15
+EDGE = 1.5  # pixels that the photo's edge may tinge
 STATIONS = 8  # points on a bone at which to look for a sleeve
 
 
@@ -102,9 +103,20 @@ class Figure:
             self.parsing != Part.BACKGROUND,
         )
         for inset in (x - left, y - top, right - x, bottom - y):
-            if (inset[body] < 1.5).any():
+            if (inset[body] < EDGE).any():
                 owners[inset < 0] = OUTSIDE
         return owners
+
+    @property
+    def lower_edge(self) -> float:
+        """Of the photo, or of the window if that ends first."""
+        return min(self.rig.picture.bottom, len(self.parsing))
+
+    @cached_property
+    def is_half_length(self) -> bool:
+        """Whether the photo cuts the body off above the knees."""
+        last_rows = self.parsing[max(int(self.lower_edge - 2 * EDGE), 0) :]
+        return not self.rig.zones.shows_knees and bool(last_rows.any())
 
     @cached_property
     def stages(self) -> dict[Piece, np.ndarray]:

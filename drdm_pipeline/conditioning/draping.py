@@ -9,9 +9,10 @@ from ..people.parts import Part
 from ..people.puppet import Puppet
 from ..people.resampling import seen_along
 from ..people.rig import ARMS, Piece, Rig
-from ..people.zones import SEAT
+from ..people.zones import HIP_LINE, SEAT, BodyZones
 from .cover import closed
-from .cutting import OUTSIDE, cut
+from .cropping import below_hem, beside_photo, folded, past_edge
+from .cutting import cut
 from .dresses import is_skirt
 from .layout import with_part
 from .necks import bare_neck
@@ -22,6 +23,7 @@ from .tailoring import tailored
 from .uncovering import under_hair
 
 NOTCH = 0.07  # the radius of a gap that is closed above the armpits
+TUCK = 0.08  # by which a top that the donor's photo cuts off overlaps the trousers
 
 
 def _fitted(source: Source, parsing: np.ndarray, trunk: np.ndarray, part: Part, rig: Rig) -> np.ndarray | None:
@@ -31,6 +33,12 @@ def _fitted(source: Source, parsing: np.ndarray, trunk: np.ndarray, part: Part, 
     if puppet.side < 0 or not trusted[seen_along(points, parsing) == part].all():
         return None
     return tailored(points, parsing, trunk, part, rig.zones)
+
+
+def _own_hem(layout: np.ndarray, zones: BodyZones) -> float:
+    """The depth down to which a new top must go to meet the wearer's trousers, within reason."""
+    lower = (layout == Part.LOWER) & zones.trunk
+    return float(np.clip(zones.top_of(lower) + TUCK, HIP_LINE, SEAT - TUCK)) if lower.any() else HIP_LINE
 
 
 def _lined(
@@ -67,10 +75,12 @@ def draped(
     points = _fitted(source, parsing, layout * ~is_any(cut(layout, rig, lifted), ARMS), part, rig)
     if points is None:
         return None
-    donor, outside = seen_along(points, parsing), seen_along(points, source.figure.owners) == OUTSIDE
+    repeated, beside = past_edge(points, source.figure), beside_photo(points, source.figure)
+    points, ended = folded(points, source.figure), below_hem(repeated, zones, _own_hem(layout, zones))
+    donor = seen_along(points, parsing) * ~beside
+    donor[ended & (donor == part)] = Part.LOWER if part == Part.UPPER else Part.LEGS
     shape = joined_to(donor == part, zones.trunk)  # anything else is a slip of the parsing
-    is_cut_off = (grown(outside, 1) & shape).any() and (drawn[outside] == part).any()
-    if is_cut_off or not shape.any():
+    if (beside & zones.core).any() or not shape.any():
         return None
 
     arms = is_any(cut(drawn, rig, lifted), ARMS)
@@ -80,4 +90,4 @@ def draped(
     dressed = with_part(layout, offered, part, zones)
     sleeves = arms & (dressed == part) & ~zones.chest
     lined = _lined(layout, dressed, shape, in_front_of(part, dressed, rig) | sleeves, part, rig)
-    return Dressed(lined, [Overlay(part, source, points, grown(shape, 2), sleeves)])
+    return Dressed(lined, [Overlay(part, source, points, grown(shape, 2), sleeves, repeated)])

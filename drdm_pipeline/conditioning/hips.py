@@ -1,4 +1,4 @@
-"""Hips that a top or a skirt hides in the photo, and that a swap uncovers. Lengths are in torsos."""
+"""Hips that a swap uncovers, or that lie below the edge of the photo. Lengths are in torsos."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from ..people.puppet import Puppet
 from ..people.resampling import seen_along
 from ..people.rig import Rig
 from ..people.zones import SEAT, WAIST, BodyZones
+from .dresses import is_skirt
 from .source import Source
 
 SLIVER = 0.04  # as a radius; a new hem that only just misses the old one uncovers nothing
@@ -27,6 +28,7 @@ class Hips(NamedTuple):
     mask: np.ndarray
     source: Source  # of the lower garment
     points: np.ndarray  # complex: where each pixel lies in the source's window
+    in_trousers: bool  # as far as can be told
 
 
 def _uncovered(layout: np.ndarray, before: np.ndarray, zones: BodyZones) -> np.ndarray:
@@ -35,10 +37,11 @@ def _uncovered(layout: np.ndarray, before: np.ndarray, zones: BodyZones) -> np.n
 
 
 def hidden_hips(layout: np.ndarray, source: Source, rig: Rig) -> Hips | None:
-    """Where `layout` has the lower garment of `source`, but their photo has their top."""
-    points = Puppet(source.figure.rig, rig).trunk_and_skirt().points
-    mask = _uncovered(layout, seen_along(points, source.parsing), rig.zones)
-    return Hips(mask, source, points) if mask.any() else None
+    """Where `layout` has the lower garment of `source`, but their photo has their top, or has none of it at all."""
+    points, is_shown = Puppet(source.figure.rig, rig).trunk_and_skirt().points, source.shows(Part.LOWER)
+    mask = _uncovered(layout, seen_along(points, source.parsing), rig.zones) if is_shown else layout == Part.LOWER
+    in_trousers = not is_skirt(source.parsing, source.zones) if source.zones.shows_knees else not is_shown
+    return Hips(mask, source, points, in_trousers) if mask.any() else None
 
 
 def _beside_hips(shown: np.ndarray, zones: BodyZones) -> np.ndarray:

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from ..people.masks import grown, opened, specks
+from ..people.limbs import Limb
+from ..people.masks import grown, opened, shrunk, specks
 from ..people.parts import Part
 from ..people.puppet import Puppet
+from ..people.resampling import whole
 from ..people.rig import ARMS, LEGS, Piece, Rig
 from .cutting import Figure
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb
 from .measuring import Measure, measured_in_layout
 from .outfit import Outfit
-from .profiles import SKIN_END, Profile, in_place, meeting, profile_of
+from .profiles import SKIN_END, Profile, from_within, in_place, meeting, profile_of
 
 # These are `along`.
 HIP, THIGH_TOP, CROTCH, ANKLE = 0.3, 0.4, 0.55, 2.0
@@ -18,7 +20,7 @@ SEAMS = (1.8, 1.35, 0.9, CROTCH)  # at which a copied leg may end
 FADE, UNDER_SKIRT = (0.2, 0.04), 0.15  # above a seam, and above a skirt's hem
 MOST_GUESSED = 0.2  # the share of a stretch of leg that may be drawn, for it still to count as copied
 WIDE_SWING = 0.6  # radians from the spine; the aligner's thigh is then no guide
-SPUR = 0.06  # torsos, as a radius
+SPUR, HIP_FLESH, MOST_HIP_SHIFT = 0.06, 0.1, 0.25  # torsos
 SCRAP, SHOES_IN_VIEW = 0.05, 0.05  # square torsos
 
 
@@ -43,12 +45,21 @@ def _dressed(outfit: Outfit, leg: Piece, laid_out: Measure, *, in_trousers: bool
     return cloth, profile_of(leg, outfit.giver_of(Part.LEGS).limbs.clearer(leg), source.limbs.clearer(leg), hem)
 
 
+def _rooted_in(body: np.ndarray, leg: Limb) -> Limb:
+    """A hip near the edge of a photo is often found too far out, and its leg would hang beside the `body`."""
+    inside = whole(body.shape[::-1]).centres[shrunk(body, HIP_FLESH * leg.torso)]
+    distances = np.abs(inside - leg.root)
+    if not 1 < distances.min(initial=np.inf) < MOST_HIP_SHIFT * leg.torso:
+        return leg
+    return leg._replace(root=complex(inside[distances.argmin()]))
+
+
 def _lifted(
     figure: Figure, copied: np.ndarray, outfit: Outfit, leg: Piece, *, keeps_pose: bool, is_shod: bool
 ) -> tuple[LiftedLimb, np.ndarray] | None:
     """That `leg` of a layout, and the layout without it; or None if it can stay."""
     layout, rig, wearer = figure.parsing, figure.rig, outfit.sources[0]
-    limb = moved_limb(Puppet(wearer.figure.rig, rig), rig, leg)
+    limb = _rooted_in(layout != Part.BACKGROUND, moved_limb(Puppet(wearer.figure.rig, rig), rig, leg))
     own, (along, _) = (figure.owners == leg) & ~(keeps_pose & (layout == Part.SHOES)), limb.locate(rig.pixels)
     if is_shod:
         own &= (along < ANKLE) & (layout != Part.SHOES)
@@ -62,7 +73,8 @@ def _lifted(
     fade = seam - FADE[0], seam - FADE[1]
     if seam > HIP:
         skin = meeting(profile.skin, laid_out, fade) if min(profile.hem) < fade[1] else profile.skin
-        profile = profile._replace(skin=skin, cloth=meeting(profile.cloth, laid_out, fade))
+        cloth_edges = from_within(meeting(profile.cloth, laid_out, fade), laid_out, fade[1])
+        profile = profile._replace(skin=skin, cloth=cloth_edges)
 
     gone = own & ((along > seam) | (seam <= CROTCH) & (layout == Part.LEGS))
     gone |= own & (along > fade[0]) & ~opened((layout != Part.BACKGROUND) & ~gone, SPUR * rig.torso)
@@ -88,7 +100,7 @@ def without_drawn_legs(
 
     They have no feet if the person `is_shod` by overlays.
     """
-    figure, result, legs = Figure(layout, rig, lacks=ARMS, in_trousers=outfit.has_new_trousers), layout, []
+    figure, result, legs = Figure(layout, rig, lacks=ARMS, in_trousers=outfit.is_in_trousers), layout, []
     for leg in sorted(LEGS, key=lambda each: rig.limb(each)[2].imag):
         if found := _lifted(figure, copied, outfit, leg, keeps_pose=keeps_pose, is_shod=is_shod):
             legs.append(found[0])

@@ -51,6 +51,11 @@ class Outfit:
         giver = self.giver_of(Part.LOWER)
         return Part.LOWER in self.cuts and not is_skirt(giver.parsing, giver.zones)
 
+    @property
+    def is_in_trousers(self) -> bool:
+        """Whether that is known, whatever the outline that a pose gives them. Legs that no photo shows are."""
+        return self.has_new_trousers or self.giver_of(Part.LOWER).figure.is_half_length
+
     def giver_of(self, part: Part) -> Source:
         """Of a blend, the one that gives most."""
         return self.sources[self.shares[:, part].argmax()]

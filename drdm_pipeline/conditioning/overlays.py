@@ -20,6 +20,7 @@ class Overlay(NamedTuple):
     points: np.ndarray  # complex: where each pixel lies in the source's window
     room: np.ndarray  # a mask that it keeps within
     in_front: np.ndarray  # a mask of the body that hides it
+    repeated: np.ndarray | bool = False  # where it goes on past the edge of their photo
 
 
 class Dressed(NamedTuple):

@@ -92,6 +92,12 @@ def meeting(edges: np.ndarray, other: Measure, span: tuple[float, float], *, out
     return evened(edges + shift, 1).clip(-WIDEST, WIDEST)
 
 
+def from_within(edges: np.ndarray, hips: Measure, seam: float) -> np.ndarray:
+    """A trouser leg's `edges`, kept inside the `hips` that it fades into above a `seam`."""
+    excess = (edges[:, 1] - hips.edges[:, 1]).clip(0, None) * ramp(STATIONS, (seam + EASING / 2, seam - EASING / 2))
+    return edges - evened(excess, 1.5)[:, None] * np.array([0, 1], np.float32)
+
+
 def in_place(profile: Profile, own: Measure) -> Profile:
     """`profile`, moved to meet and to cover what the photo shows bare of its `own` limb."""
     profile = profile._replace(end=min(max(own.hem) + OVERLAP, SKIN_END))

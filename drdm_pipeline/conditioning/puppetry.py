@@ -12,11 +12,11 @@ from ..people.puppet import Flow, Puppet
 from ..people.resampling import read_at, whole
 from ..people.rig import ARMS, CHAINS, LEGS, Piece, Rig
 from ..people.zones import SEAT, BodyZones
+from .cropping import extended, plain_trousers
 from .cutting import NOBODY, Figure, cut
 from .dresses import is_skirt
 from .motion import MENDABLE, Cutouts, Moved, as_motion, mend
 from .sightlines import END, Sight, look_up, of_piece
-from .thighs import with_thighs_carried_on
 
 SPECK = 0.015  # square torsos
 PINHOLE = 5  # pixels; rounding leaves such holes where two pieces meet
@@ -80,7 +80,8 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
     puppet = Puppet(figure.rig, target)
     if puppet.side < 0 and not figure.is_other_side:
         return Moved(guess, guess, motion)
-    (flows, repeated), drawn = with_thighs_carried_on(puppet.flows(), figure, target), guess
+    flows, repeated, below_hem = extended(puppet.flows(), figure, target)
+    drawn = guess = np.where(below_hem & (guess == Part.UPPER), np.uint8(Part.LOWER), guess)
     guess = _with_own_hem(guess, flows[Piece.TRUNK], figure, target.zones)
     points, claims = np.stack([flow.points for flow in flows]), cut(guess, target, figure.lacks)
     if puppet.side < 0:
@@ -91,6 +92,9 @@ def with_puppet(guess: np.ndarray, motion: np.ndarray, figure: Figure, target: R
         if piece not in figure.lacks
     }
     layout, follows, copied = _stacked(sights, guess, claims, target)
+    if (invented := below_hem & ~is_any(follows, ARMS) & (layout != Part.ARMS)).any():
+        layout[invented] = Part.LOWER * plain_trousers((follows == Piece.TRUNK) & ~below_hem, target.zones)[invented]
+        follows[invented], copied[invented] = NOBODY, False
 
     # An edge that was cut, or that meets a guess, is ragged and tinged by what lay beside it.
     rough, body = layout, layout != Part.BACKGROUND

@@ -92,6 +92,7 @@ def retouched(
     limbs += [lifted_arm(layout, outfit, rig, arm, keeps_pose=keeps_pose, is_draped=is_draped) for arm in far_first]
     overlays = [each._replace(in_front=each.in_front | in_front_of(each.part, layout, rig)) for each in overlays]
     bared = _bared(layout, own.layout, shoes, outfit, rig)
-    is_swapped, is_blend = outfit.cuts.keys() & GARMENTS, outfit.shares[:, Part.LOWER].max() < 1
-    hips = hidden_hips(layout, outfit.giver_of(Part.LOWER), rig) if is_swapped and not is_blend else None
+    lower, is_blend = outfit.giver_of(Part.LOWER), outfit.shares[:, Part.LOWER].max() < 1
+    may_be_unseen = outfit.cuts.keys() & GARMENTS or (lower.figure.is_half_length and not lower.shows(Part.LOWER))
+    hips = hidden_hips(layout, lower, rig) if may_be_unseen and not is_blend else None
     return layout, Retouching(outfit, limbs, hands, overlays, bared, hips, head, rig.zones)

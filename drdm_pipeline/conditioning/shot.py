@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
-from ..people.framing import Size, Window
+from ..people.framing import Box, Size, Window
 from ..people.pose import Pose
 from ..people.resampling import whole
 from ..people.rig import Rig
@@ -50,6 +50,7 @@ class Shot(NamedTuple):
     parts: list[Tensor]  # the BSDB's features
     pose: Pose | None  # in the result, unless the person stays as they are
     plan: Plan | None = None  # it takes an aligner
+    room: Box | None = None  # round all of their body in a new pose; it holds still through a sequence
 
 
 def _moved(source: Source, keypoints: Tensor, rig: Rig, bsdb: BSDB) -> Moved:

@@ -6,16 +6,24 @@ from functools import reduce
 import numpy as np
 
 from .anatomy import completed, size_ratio, torso_length
-from .framing import Box, body_box, canvas_box, fit_pose, within
+from .framing import FLESH, Box, body_box, canvas_box, fit_pose, within
 from .joints import ARM_CHAINS, LEG_CHAINS, SHOULDERS, Joint
 from .pose import Pose
 
 ANKLES = [ankle for _, _, ankle in LEG_CHAINS]
 WRISTS = [wrist for _, _, wrist in ARM_CHAINS]
-SHRINKING = np.linspace(1, 0.6, 21)  # tried in turn, until raised or spread arms fit
+SHRINKING = np.linspace(1, 0.3, 36)  # tried in turn, until raised or spread arms fit
+SMALLEST, PORTRAIT = 0.61, 0.3  # where that stops; unless the torso is still this share of the picture's width
 PLAIN_STANCE, LEVEL_FEET = (0.15, 0.7), 0.1  # torsos between the ankles, across and up
 HANGING = 0.9  # torsos from the shoulder down to the wrist
 OVERHANG = 0.02  # torsos by which a body's box, which is generous, may leave the picture
+
+
+def _foot_of_gesture(pose: Pose) -> float:
+    """How far down a picture must reach to show what the arms do: a close portrait would cut off their elbows."""
+    torso, heights = torso_length(pose), pose.points[:, 1]
+    busy = [arm for arm in ARM_CHAINS if heights[arm[2]] - heights[arm[0]] < HANGING * torso]
+    return max((heights[joint] + FLESH * torso for arm in busy for joint in arm), default=-np.inf)
 
 
 def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
@@ -31,13 +39,15 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
             level, level_in_pose = own.points[ANKLES, 1].max(), pose.points[ANKLES, 1].max()
         else:
             level, level_in_pose = height, pose.points[Joint.NECK, 1] + (height - neck_y) / full_scale
+            level_in_pose = max(level_in_pose, *map(_foot_of_gesture, poses))
         scale = full_scale * shrinking
         return pose.placed(scale, (neck_x - scale * pose.points[Joint.NECK, 0], level - scale * level_in_pose), size)
 
     for shrinking in SHRINKING:
         standing = [put(pose, shrinking) for pose in poses]
         room = reduce(Box.union, map(body_box, standing)).grown(-OVERHANG * torso_length(standing[0]))
-        if room.top >= 0 and room.width <= width:
+        is_small = shrinking < SMALLEST and torso_length(standing[0]) < PORTRAIT * width
+        if is_small or (room.top >= 0 and room.width <= width):
             break
     standing = [pose.placed(1, (max(0, -room.left) - max(0, room.right - width), 0), size) for pose in standing]
     return [Pose(pose.keypoints * within(pose, Box(0, 0, *size))[:, None], size) for pose in standing]
