@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 
 from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput
+from ..people.anatomy import with_likely_elbows
 from ..people.borders import snapped
 from ..people.framing import Box, Size, Window, window_fitting
 from ..people.masks import grown
@@ -57,7 +58,7 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
     body = largest_person(pixels, parsing)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
-    pose = Pose(output.keypoints()[0].numpy())
+    pose = with_likely_elbows(Pose(output.keypoints()[0].numpy()))
     zones = BodyZones(pose, window.size)
     parsing = with_loose_ends(pixels, parsing * body, zones)
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)

@@ -9,13 +9,15 @@ from ..people.limbs import Limb, at_stations
 from ..people.masks import grown, is_any
 from ..people.parts import Part
 from ..people.puppet import Puppet
-from ..people.rig import ARMS, Piece, Rig, unit
+from ..people.rig import ARMS, CHAINS, Piece, Rig, unit
 from .armless import patch_over
+from .cropping import past_edge
 from .cutting import cut
 from .lifting import TUCKED_IN, LiftedLimb, moved_limb
 from .measuring import WRIST
 from .outfit import Outfit
 from .profiles import in_place, meeting, profile_of
+from .source import Source
 
 # In torsos: an arm that moves less against the trunk stays in the puppet; and a shoulder turns below its keypoint.
 STILL, PIVOT = 0.06, 0.08
@@ -36,6 +38,15 @@ def _changes_sleeve(outfit: Outfit, arm: Piece) -> bool:
     return own.clarity > LEAST_CLARITY and (own.has_sleeve or new.has_sleeve)
 
 
+def _carried_on(wearer: Source, puppet: Puppet, rig: Rig) -> set[Piece]:
+    """The arms that the photo cuts off above the wrist, if the pose shows more of the body than it does."""
+    cut_off = {arm for arm in ARMS if not wearer.zones.pose.seen[CHAINS[arm][-1]]}
+    if not (cut_off and wearer.figure.is_half_length):
+        return set()
+    in_view = rig.zones.core & (rig.pixels.imag < rig.picture.bottom - STILL * rig.torso)
+    return cut_off if past_edge(puppet.trunk_and_skirt().points[in_view], wearer.figure).any() else set()
+
+
 def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, ...]:
     wearer, shown = outfit.sources[0], [arm for arm in ARMS if not any(rig.is_guess(arm))]
     if Part.UPPER in outfit.cuts:
@@ -43,7 +54,8 @@ def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, 
     if keeps_pose:
         return ()
     puppet, goes_behind = Puppet(wearer.figure.rig, rig), {rig.far_arm} - {wearer.figure.rig.far_arm}
-    return tuple(arm for arm in shown if arm in goes_behind or puppet.travel(arm) > STILL)
+    unseen = _carried_on(wearer, puppet, rig)
+    return tuple(arm for arm in shown if arm in goes_behind | unseen or puppet.travel(arm) > STILL)
 
 
 def without_arms(layout: np.ndarray, rig: Rig, arms: Sequence[Piece]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The annotator often takes the ends of long hair, and fingers, for the cloth that they lie on."""
+"""The annotator often takes fingers, and the ends and wisps of hair, for cloth."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .colours import colour_bins, histogram
 
 BINS = 32
 HAIR_REACH, FINGER_REACH = 0.4, 0.15  # torsos from what was found
-LOWEST_HAIR = 0.8  # depth
+CHIN, LOWEST_HAIR = -0.2, 0.8  # depths
 HAIR_ODDS, FINGER_ODDS = 2.0, 3.0  # by which a colour must be commoner in the part than in the cloth
 RARE = 2e-4  # a share of a histogram that says nothing
 LEAST_CLOTH = 100  # pixels from which to learn its colours
@@ -27,12 +27,20 @@ def _grown_by_colour(
     return ends & joined_to(ends | own, own)
 
 
+def _on_head(parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """Scraps of cloth against the hair or face that are no part of a collar, hood or sleeve. A hat counts as hair."""
+    clothes = is_any(parsing, GARMENTS)
+    worn = joined_to(clothes, (zones.depth > CHIN) | zones.arms())
+    return joined_to(clothes & ~worn, grown(is_any(parsing, (Part.HAIR, Part.FACE)), 1.5))
+
+
 def with_loose_ends(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing` with hair and hands going on over the clothes as far as their colour does."""
     places, result = colour_bins(pixels, BINS), parsing.copy()
     hair, top = parsing == Part.HAIR, parsing == Part.UPPER
     near = top & (distance_to(hair & grown(top, 1.5)) < HAIR_REACH * zones.torso) & (zones.depth < LOWEST_HAIR)
     result[_grown_by_colour(places, hair, near, top, HAIR_ODDS)] = Part.HAIR
+    result[_on_head(result, zones)] = Part.HAIR
 
     arms, clothes = parsing == Part.ARMS, is_any(result, GARMENTS)
     hands = np.logical_or(*(zones.hand(elbow, wrist, 0.2) for _, elbow, wrist in ARM_CHAINS))

@@ -60,7 +60,7 @@ class Measure(NamedTuple):
     bare: np.ndarray  # or in a boot
     apart: np.ndarray  # where both edges are in view
     hem: Hem
-    clarity: float  # from 0 to 1: how much of the limb shows, and how well it is set apart
+    clarity: float  # from 0 to 1: how much of the limb that is in the frame shows, and how well it is set apart
 
     @property
     def has_sleeve(self) -> bool:
@@ -160,9 +160,9 @@ def _measure(
 
     in_plane = ramp(np.where(STATIONS < 1, *map(abs, limb.bones)) / limb.torso, (0.15, 0.4))
     shown = (bare | clothed) * (1 + sure.sum(1)) / 3 * in_plane
-    return Measure(
-        limb, edges, clothed, bare, sure.all(1) | (STATIONS < ROOT), hem, float(shown[between(ROOT, CUFF)].mean())
-    )
+    in_view = between(ROOT, CUFF) & (points.imag.min(1) < figure.rig.picture.bottom)
+    clarity = float(shown[in_view].sum() / max(in_view.sum(), BARE_RUN))
+    return Measure(limb, edges, clothed, bare, sure.all(1) | (STATIONS < ROOT), hem, clarity)
 
 
 def measured_in_layout(figure: Figure, piece: Piece) -> Measure:

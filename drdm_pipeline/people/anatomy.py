@@ -28,6 +28,7 @@ _HEAD_RULERS = {
     (Joint.NOSE, Joint.LEFT_EAR): 0.22,
 }
 FEWEST_RULERS = 4
+STUMP, WHOLE_ARM = 0.25, 0.46  # from a shoulder to an elbow at the edge of a portrait
 DOWN = np.array([0.0, 1.0], np.float32)
 
 
@@ -51,15 +52,37 @@ def from_behind(pose: Pose) -> bool:
 def torso_length(pose: Pose) -> float:
     """The body's scale in pixels; 0 if too few joints are seen to tell."""
     points, seen = pose.points.tolist(), pose.seen.tolist()  # it is asked for often, and NumPy is slow on so little
-    for rulers in (_RULERS, _HEAD_RULERS):
-        estimates = sorted(
-            math.dist(points[start], points[end]) / length
-            for (start, end), length in rulers.items()
-            if seen[start] and seen[end]
-        )
-        if estimates:  # the 70th percentile, since foreshortening only ever makes a bone look shorter
-            return float(np.interp(0.7 * (len(estimates) - 1), range(len(estimates)), estimates))
+    estimates: list[float] = []
+    for rulers in (_RULERS, _HEAD_RULERS):  # a portrait's shoulders and neck alone would make it too small
+        if len(estimates) < FEWEST_RULERS:
+            estimates += [
+                math.dist(points[start], points[end]) / length
+                for (start, end), length in rulers.items()
+                if seen[start] and seen[end]
+            ]
+    if estimates:  # the 70th percentile, since foreshortening only ever makes a bone look shorter
+        return float(np.interp(0.7 * (len(estimates) - 1), range(len(estimates)), sorted(estimates)))
     return float(np.ptp(pose.points[pose.seen], axis=0).max()) if pose.seen.any() else 0.0
+
+
+def with_likely_elbows(pose: Pose) -> Pose:
+    """Where a portrait cuts off an upper arm, the annotator puts its elbow at the edge, or on the head.
+
+    If enough of the arm shows to tell its direction, the elbow goes on out of the picture; otherwise it is dropped.
+    """
+    doubtful = [arm[:2] for arm in ARM_CHAINS if pose.seen[list(arm)].tolist() == [True, True, False]]
+    if pose.seen[list(HIPS)].any() or not doubtful:
+        return pose
+    keypoints = pose.keypoints.copy()
+    keypoints[[elbow for _, elbow in doubtful]] = 0
+    torso = torso_length(Pose(keypoints))
+    for shoulder, elbow in doubtful:
+        bone = pose.points[elbow] - pose.points[shoulder]
+        if np.linalg.norm(bone) > WHOLE_ARM * torso:
+            keypoints[elbow] = pose.keypoints[elbow]
+        elif bone[1] > STUMP * torso:
+            keypoints[elbow] = *pose.points[shoulder] + direction(bone) * UPPER_ARM * torso, 1
+    return Pose(keypoints, pose.canvas)
 
 
 def size_ratio(first: Pose, second: Pose) -> float:
