@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..people.anatomy import from_behind
+from ..people.anatomy import facing, from_behind
+from ..people.joints import SHOULDERS
 from ..people.limbs import Limb, at_stations
 from ..people.masks import grown, is_any
 from ..people.parts import Part
 from ..people.puppet import Puppet
 from ..people.rig import ARMS, CHAINS, Piece, Rig, unit
+from ..people.zones import SIDE_ON
 from .armless import patch_over
 from .cropping import past_edge
 from .cutting import cut
@@ -48,7 +50,10 @@ def _carried_on(wearer: Source, puppet: Puppet, rig: Rig) -> set[Piece]:
 
 
 def arms_to_lift(outfit: Outfit, rig: Rig, *, keeps_pose: bool) -> tuple[Piece, ...]:
-    wearer, shown = outfit.sources[0], [arm for arm in ARMS if not any(rig.is_guess(arm))]
+    wearer, pose = outfit.sources[0], rig.zones.pose
+    # Side on, an arm that a pose lacks is behind the body. Otherwise it is only a missed joint, which can be guessed.
+    may_guess = not keeps_pose and (abs(facing(pose)) > SIDE_ON or not pose.seen[list(SHOULDERS)].any())
+    shown = [arm for arm in ARMS if may_guess or not any(rig.is_guess(arm))]
     if Part.UPPER in outfit.cuts:
         return tuple(arm for arm in shown if not keeps_pose or _changes_sleeve(outfit, arm))
     if keeps_pose:

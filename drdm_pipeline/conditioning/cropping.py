@@ -34,10 +34,10 @@ def past_edge(points: np.ndarray, figure: Figure) -> np.ndarray:
     return points.imag > figure.lower_edge
 
 
-def beside_photo(points: np.ndarray, figure: Figure) -> np.ndarray:
-    """Which lie to either side of its photo, or of the window."""
-    photo = figure.rig.picture.clipped(figure.rig.zones.size)
-    return (points.real < photo.left) | (points.real > photo.right)
+def outside_photo(points: np.ndarray, figure: Figure) -> np.ndarray:
+    """Which lie past any edge of its photo, or of the window, where a flow would smear the last pixels."""
+    left, top, right, bottom = figure.rig.picture.clipped(figure.rig.zones.size)
+    return (points.real < left) | (points.imag < top) | (points.real > right) | (points.imag > bottom)
 
 
 def folded(points: np.ndarray, figure: Figure, pace: float = DRAPING) -> np.ndarray:

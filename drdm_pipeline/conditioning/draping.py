@@ -11,7 +11,7 @@ from ..people.resampling import seen_along
 from ..people.rig import ARMS, Piece, Rig
 from ..people.zones import HIP_LINE, SEAT, BodyZones
 from .cover import closed
-from .cropping import below_hem, beside_photo, folded, past_edge
+from .cropping import below_hem, folded, outside_photo, past_edge
 from .cutting import cut
 from .dresses import is_skirt
 from .layout import with_part
@@ -75,12 +75,12 @@ def draped(
     points = _fitted(source, parsing, layout * ~is_any(cut(layout, rig, lifted), ARMS), part, rig)
     if points is None:
         return None
-    repeated, beside = past_edge(points, source.figure), beside_photo(points, source.figure)
-    points, ended = folded(points, source.figure), below_hem(repeated, zones, _own_hem(layout, zones))
-    donor = seen_along(points, parsing) * ~beside
+    repeated, points = past_edge(points, source.figure), folded(points, source.figure)
+    ended, outside = below_hem(repeated, zones, _own_hem(layout, zones)), outside_photo(points, source.figure)
+    donor = seen_along(points, parsing) * ~outside
     donor[ended & (donor == part)] = Part.LOWER if part == Part.UPPER else Part.LEGS
     shape = joined_to(donor == part, zones.trunk)  # anything else is a slip of the parsing
-    if (beside & zones.core).any() or not shape.any():
+    if (outside & zones.core).any() or not shape.any():
         return None
 
     arms = is_any(cut(drawn, rig, lifted), ARMS)

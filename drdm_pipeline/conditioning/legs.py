@@ -36,7 +36,9 @@ def _seam(along: np.ndarray, leg: np.ndarray, copied: np.ndarray) -> float | Non
 
 def _dressed(outfit: Outfit, leg: Piece, laid_out: Measure, *, in_trousers: bool) -> tuple[Part, Profile]:
     """What covers a leg, and its outline. It is covered under a skirt too, in case it swings out."""
-    cloth = Part.LOWER if in_trousers or laid_out.clothed.any() or Part.LOWER in outfit.cuts else Part.UPPER
+    has_lower = outfit.is_in_trousers or outfit.giver_of(Part.LOWER).shows(Part.LOWER)  # and not just a speck
+    is_lower = has_lower and (in_trousers or laid_out.clothed.any() or Part.LOWER in outfit.cuts)
+    cloth = Part.LOWER if is_lower else Part.UPPER
     source = outfit.giver_of(cloth)
     inner, outer = source.limbs.clearer(leg).hem
     if not in_trousers and source.shows(Part.LEGS):

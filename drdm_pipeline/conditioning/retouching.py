@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..people.anatomy import from_behind, head_turn
+from ..people.joints import HEAD
 from ..people.limbs import Tip
 from ..people.masks import grown, is_any, shrunk
 from ..people.parts import GARMENTS, Part
@@ -82,9 +83,8 @@ def retouched(
     layout, limbs = without_drawn_legs(layout, copied, outfit, rig, keeps_pose=keeps_pose, is_shod=bool(shoes.any()))
 
     face, pose = outfit.giver_of(Part.FACE), rig.zones.pose
-    shows_new_face = (
-        head_turn(face.person.pose) is None and head_turn(pose) is not None and from_behind(face.person.pose)
-    )
+    hides_face = from_behind(face.person.pose) or not face.person.pose.seen[list(HEAD)].any()
+    shows_new_face = hides_face and head_turn(face.person.pose) is None and head_turn(pose) is not None
     turns_round = not keeps_pose and (face.faces_away_from(pose) or shows_new_face)
     layout, head = with_stock_head(layout, rig.zones) if turns_round else (layout, None)
     is_draped = bool(dressed.room_of(Part.UPPER).any())

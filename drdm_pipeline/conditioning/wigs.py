@@ -10,6 +10,7 @@ from ..people.masks import bridged, grown, is_any, joined_to, opened, ramp, shru
 from ..people.parts import Part
 from ..people.resampling import seen_along, whole
 from ..people.rig import Rig, unit
+from .cropping import outside_photo
 from .heads import JAW, StockHead, fitted_head
 from .overlays import Dressed, Overlay, in_front_of
 from .source import Source
@@ -18,6 +19,7 @@ from .uncovering import under_hair
 MOST_TURN, MIRROR_GAIN = 60, 20  # degrees between two heads
 HANGING = (0.6, 2.2)  # heights over which hair stops tilting with the head
 BROW, CHEEKS, NAPE = -0.45, (0.0, 0.6), 1.6  # heights
+HAIRLINE, CROWN = 0.85, (-0.3j, 1.1)  # a radius that a donor's photo must show; and a circle that hair goes on to
 HALF_WIDTH, MOST_SHIFT = 1.2, 0.25
 FEATURES, FEATURES_RADII = (0.7, 0.3), (0.62, 0.72)  # the eyes, nose and mouth: how far forward and down, and an oval
 GAP, SPUR = 0.25, 0.15  # radii: between hair and cheek; and of a lock that the parsing took for skin
@@ -72,13 +74,16 @@ def _features(head: StockHead, rig: Rig) -> np.ndarray:
 
 
 def in_wig(layout: np.ndarray, source: Source, rig: Rig) -> Dressed | None:
-    """`layout` with the hair of `source`; None unless both heads are seen, and turned alike."""
+    """`layout` with the hair of `source`; None unless both heads are seen, the donor's up to its hair, and turned alike."""
     if not all(each.pose.seen[list(HEAD)].any() for each in (rig.zones, source.zones)):
         return None
     head = fitted_head(rig.zones)
     if (points := _flow(layout, head, source, rig)) is None:
         return None
-    donor, size = seen_along(points, source.parsing), abs(head.unit)
+    local, size, outside = head.local(rig.pixels), abs(head.unit), outside_photo(points, source.figure)
+    if (outside & (np.abs(local) < HAIRLINE)).any():
+        return None
+    donor = seen_along(points, source.parsing) * ~(outside & (np.abs(local - CROWN[0]) > CROWN[1]))
     shape = joined_to(donor == Part.HAIR, grown(rig.zones.head, size))
     if not shape.any():
         return None
@@ -86,7 +91,7 @@ def in_wig(layout: np.ndarray, source: Source, rig: Rig) -> Dressed | None:
     face, backdrop = bald == Part.FACE, bald == Part.BACKGROUND
     # A narrower face than the donor's has hair behind it.
     gaps = backdrop & ((donor == Part.FACE) | bridged(shape | face, GAP * size)) & grown(shape, 2 * GAP * size)
-    hair = shape | gaps & (head.local(rig.pixels).imag < NAPE)
+    hair = shape | gaps & (local.imag < NAPE)
     hair &= ~shape | shrunk(hair | face, 1) & shrunk(hair | backdrop, 1)
     hair &= ~features & ~in_front_of(Part.HAIR, layout, rig)
     overlay = Overlay(Part.HAIR, source, points, grown(shape, 2) & ~features, np.zeros_like(shape))
