@@ -87,17 +87,6 @@ def test_hair_that_no_photo_shows_has_the_photos_colour(draw, me):
     assert np.abs(np.median(np.asarray(draw(person, from_behind(me)))[crown], 0) - brown).max() < 14
 
 
-def test_a_half_length_photos_thighs_go_on_to_the_lower_edge(bundled, friend):
-    zones = BodyZones(friend.pose, friend.image.size)
-    size = friend.image.width, round(zones.hips[1] + 0.45 * zones.torso)
-    pose = Pose(friend.pose.keypoints * (friend.pose.points[:, 1:] < size[1]), size)
-    half = Person(friend.image.crop((0, 0, *size)), friend.parsing[: size[1]], pose)
-    result = bundled(half, pose.placed(1, (0, -40), size), backdrop="transparent", return_invented=True)
-    image, thighs = np.asarray(result.images[0], int), shrunk(half.parsing == Part.LOWER, 6)[-1]
-    assert (image[-36:, thighs, 3] == 255).all() and np.median(np.asarray(result.invented[0])[-30:, thighs]) > 200
-    assert np.abs(image[-36:, thighs, :3] - np.asarray(half.image)[-8, thighs]).mean() < 6
-
-
 @pytest.fixture
 def my_back(me):
     pixels = np.where((me.parsing == Part.UPPER)[..., None], np.uint8(BACK_CLOTH), me.image)

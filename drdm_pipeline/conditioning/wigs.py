@@ -74,7 +74,7 @@ def _features(head: StockHead, rig: Rig) -> np.ndarray:
 
 
 def in_wig(layout: np.ndarray, source: Source, rig: Rig) -> Dressed | None:
-    """`layout` with the hair of `source`; None unless both heads are seen, the donor's up to its hair, and turned alike."""
+    """`layout` with the hair of `source`; None unless both heads are seen up to the hair, and turned alike."""
     if not all(each.pose.seen[list(HEAD)].any() for each in (rig.zones, source.zones)):
         return None
     head = fitted_head(rig.zones)
