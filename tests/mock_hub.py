@@ -96,6 +96,7 @@ class MockHub(ThreadingHTTPServer):
             "HF_ENDPOINT": self.url,
             "HF_HOME": str(home),
             "HF_TOKEN": "mock",
+            "HF_HUB_ETAG_TIMEOUT": "60",  # an inherited one may be more than a socket can wait
             "HF_HUB_DISABLE_XET": "1",
             "HF_HUB_DISABLE_TELEMETRY": "1",
         }
