@@ -50,6 +50,13 @@ def test_a_bag_goes_with_the_hand_that_holds_it(draw, shopper):
     assert abs(across) < 50 and 60 < down < 140
 
 
+def test_a_raised_bag_does_not_cover_the_face(draw, shopper):
+    nose, shoulder = shopper.pose.points[[Joint.NOSE, Joint.LEFT_SHOULDER]]
+    pose = shopper.pose.with_joint("left_elbow", np.add(shoulder, (30, -80)))
+    bag = leather_in(draw(shopper, pose.with_joint("left_wrist", np.add(nose, (25, -100)))))
+    assert bag.sum() > 500 and not bag[shrunk(shopper.parsing == Part.FACE, 6)].any()
+
+
 def test_a_bag_that_no_hand_holds_stays_on_the_hip(draw, friend):
     person = with_bag(friend, BodyZones(friend.pose, friend.image.size).hips - (0, 10))
     bag = leather_in(draw(person, arm_out(person.pose)))

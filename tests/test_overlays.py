@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from drdm_pipeline import Colour, Part, Person, Pose
+from drdm_pipeline.conditioning.crowd import without_scraps
 from drdm_pipeline.conditioning.dresses import with_whole_garments
 from drdm_pipeline.conditioning.dressing import dressed
 from drdm_pipeline.conditioning.hips import with_own_hips
+from drdm_pipeline.conditioning.loose_ends import with_loose_ends
 from drdm_pipeline.conditioning.motion import Moved
 from drdm_pipeline.conditioning.necks import bare_neck
 from drdm_pipeline.conditioning.outfit import dress
@@ -226,6 +228,38 @@ def test_a_patch_of_one_garment_is_not_taken_for_the_other():
 
     coat = np.where((zones.across > 0.1) & (truth == Part.LOWER), np.uint8(Part.UPPER), truth)
     assert np.array_equal(with_whole_garments(np.array(PART_COLOURS, np.uint8)[coat], coat, zones), coat)
+
+
+@pytest.mark.parametrize(("shared", "is_dress"), [(0.64, False), (0.8, True)])
+def test_a_skirt_joins_the_top_only_if_most_of_their_colours_match(shared, is_dress):
+    zones = zones_in("arms-open")
+    truth = figure(zones)
+    is_other = (truth == Part.LOWER) & (np.random.default_rng(0).random(truth.shape) > shared)
+    found = with_whole_garments(np.where(is_other[..., None], np.uint8(NEW), np.uint8(OLD)), truth, zones)
+    assert (found == Part.LOWER).any() != is_dress
+
+
+def test_a_print_is_not_hair_but_a_lock_is():
+    zones = zones_in("arms-open")
+    truth = figure(zones, hair=0.4)
+    wrong = np.where(band(zones, 0.08, 0.5, 0.7), np.uint8(Part.HAIR), truth)
+    assert np.array_equal(with_loose_ends(np.array(PART_COLOURS, np.uint8)[truth], wrong, zones), truth)
+
+
+def test_a_scrap_of_the_scene_is_no_part_of_the_person_but_a_loose_shoe_or_bag_is():
+    zones = zones_in("standing")
+    truth, beside = figure(zones) * ~band(zones, 1, 2.2, 2.3), band(zones, 0.9, 1.9, 2.1) & (zones.across > 0.7)
+    wrong = np.where(beside, np.uint8(Part.LOWER), truth)
+    assert beside.any() and np.array_equal(without_scraps(wrong, np.zeros_like(beside), zones), truth)
+    assert np.array_equal(without_scraps(wrong, beside, zones), wrong)
+
+
+def test_hair_comes_off_both_halves_of_a_top_that_is_open_down_the_front():
+    zones = zones_in("arms-open")
+    layout = figure(zones, hair=0.4)
+    layout[band(zones, 0.09, -0.1, 1.0)] = Part.FACE
+    found = source_of(layout, zones.pose).with_hair_off_top.parsing
+    assert (found[band(zones, 0.25, 0.15, 0.35) & ~band(zones, 0.21, 0, 1)] == Part.UPPER).all()
 
 
 @pytest.mark.parametrize("moves", [False, True])

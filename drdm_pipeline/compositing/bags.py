@@ -9,6 +9,7 @@ from ..conditioning.carrying import Bag, anchor
 from ..conditioning.shot import Shot
 from ..people.anatomy import from_behind, size_ratio
 from ..people.framing import Window
+from ..people.masks import is_any
 from ..people.parts import Part
 from ..people.resampling import reproject
 from ..people.zones import BodyZones
@@ -72,5 +73,6 @@ def placed_bag(bag: Bag, frame: Window, shot: Shot) -> PlacedBag | None:
     opacity = picture[..., 3] / np.float32(255)
     if leaves_body and shot.plan:
         layout = shot.plan.layout
-        opacity *= 1 - outline(layout != Part.BACKGROUND if turns_round else layout == Part.ARMS, shot.window, canvas)
+        in_front = layout != Part.BACKGROUND if turns_round else is_any(layout, (Part.ARMS, Part.FACE, Part.HAIR))
+        opacity *= 1 - outline(in_front, shot.window, canvas)
     return PlacedBag(picture[..., :3].copy(), opacity, canvas, has_moved)

@@ -18,7 +18,7 @@ from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
 from .bags import find_bags, with_knees_clear_of
-from .crowd import largest_person
+from .crowd import largest_person, without_scraps
 from .dresses import with_whole_garments
 from .loose_ends import with_loose_ends
 
@@ -62,7 +62,7 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     zones = BodyZones(pose, window.size)
     parsing = with_loose_ends(pixels, parsing * body, zones)
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
-    pose = with_knees_clear_of(bags, pose)
+    parsing, pose = without_scraps(parsing, bags, zones), with_knees_clear_of(bags, pose)
     parsing = np.where(bags, parsing, with_whole_garments(pixels, parsing * ~bags, BodyZones(pose, window.size)))
     return Sighting(window, parsing, pose, float(output.evidence()), bags)
 

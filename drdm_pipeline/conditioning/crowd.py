@@ -3,14 +3,16 @@
 import cv2
 import numpy as np
 
-from ..people.masks import grown, is_any, joined_to, pieces, spread
+from ..people.masks import grown, is_any, joined_to, largest_piece, pieces, spread
 from ..people.parts import Part
+from ..people.zones import BodyZones
 
 SMALLEST_FACE = 0.15  # of the largest face's area; a smaller patch of skin is not another person
 FACE_SPACING = 1.0  # face widths; two people's faces are at least this far apart sideways
 CROWNED = 0.35  # the least share of a face's width that has hair above it
 TALLEST_HAIR = 1.8  # face widths
 GAP = 0.04  # of the silhouette's height; a shoe or hand may be cut off from the body by this much
+ARM_REACH, LEG_REACH = 0.13, 0.25  # torsos from the bones
 
 
 def _is_face(skin: np.ndarray, hair: np.ndarray) -> bool:
@@ -67,3 +69,10 @@ def largest_person(pixels: np.ndarray, parsing: np.ndarray) -> np.ndarray:
     has_own_head_and_body = (head_areas > 0.02 * areas) & (head_areas < 0.6 * areas) & (areas > 0.05 * areas[main])
     belongs &= ~has_own_head_and_body & (areas > 0)
     return body | belongs[numbers]
+
+
+def without_scraps(parsing: np.ndarray, bags: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """`parsing` without the loose pieces that lie on no limb or bag: bits of a passer-by, a car or a sign."""
+    body = parsing != Part.BACKGROUND
+    seeds = largest_piece(body) | bags | zones.head | zones.trunk | zones.arms(ARM_REACH) | zones.legs(LEG_REACH)
+    return parsing * joined_to(body, seeds)

@@ -7,7 +7,7 @@ from ..people.parts import Part
 from ..people.zones import THIGH_RADIUS, WAIST, BodyZones
 from .colours import colour_bins, likeness
 
-SAME_CLOTH = 0.6  # overlap of two colour histograms
+SAME_CLOTH, ONE_GARMENT = 0.6, 0.68  # overlaps of two colour histograms; a top and a skirt often match loosely
 SLEEVE_RADIUS, LOPSIDED, THREAD, BESIDE = 0.12, 0.08, 0.03, 0.25  # torsos
 STEEP, SHINS = 0.75, 2.2  # a border's height against its piece's; and a depth
 
@@ -56,7 +56,7 @@ def with_whole_garments(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZone
     if not (upper.any() and lower.any()):
         return parsing
     colours = colour_bins(pixels)
-    if is_skirt(parsing, zones) and likeness(colours, upper, lower) > SAME_CLOTH:
+    if is_skirt(parsing, zones) and likeness(colours, upper, lower) > ONE_GARMENT:
         return np.where(lower, np.uint8(Part.UPPER), parsing)
     if not zones.shows_knees:  # too little of the lower shows to tell
         return parsing

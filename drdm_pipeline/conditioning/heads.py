@@ -13,7 +13,7 @@ from PIL import Image
 
 from ..people.anatomy import from_behind
 from ..people.framing import Window
-from ..people.joints import HEAD
+from ..people.joints import HEAD, HEAD_FEATURES
 from ..people.masks import is_any, shrunk, softened, spread
 from ..people.parts import Part
 from ..people.resampling import whole
@@ -27,8 +27,8 @@ SHAPE, CENTRE, PIXELS_PER_UNIT = (160, 144), (0.0, 7.1, 0.5), 52.0
 LANDMARKS = np.array(
     [(0, -0.16, 1.18), (-0.31, 0.18, 0.75), (0.31, 0.18, 0.75), (-0.84, 0.07, -0.06), (0.84, 0.07, -0.06)]
 )
-FACING = np.array([(0, 1), (-0.33, 0.94), (0.33, 0.94), (-1, -0.1), (1, -0.1)])  # left and forward
-LEAST_COSINE = np.array([-0.2, -0.05, -0.05, -0.35, -0.35])  # to the camera, at which each is seen
+FACING = np.array([np.divide(way, np.linalg.norm(way)) for way, _ in HEAD_FEATURES.values()])
+LEAST_COSINE = np.array([cosine for _, cosine in HEAD_FEATURES.values()])
 JAW, RADIUS = 0.85, 1.7
 UNITS_PER_TORSO, SIZES, MOST_TILT = 5.15, (0.88, 1.12), 0.3
 # Against squared decimetres: the pull towards an upright head of the usual size, the cost of a joint that is wrongly
@@ -73,7 +73,7 @@ def _fit(zones: BodyZones, turn: int) -> tuple[float, StockHead]:
     centre = points.mean() - unit * marks.mean()
 
     misses = (np.abs(centre + unit * marks - points) ** 2).sum() / usual**2
-    margins = FACING @ [-sine, cosine] - LEAST_COSINE
+    margins = FACING @ [-sine, 0, cosine] - LEAST_COSINE
     twist = 1 - cosine * (-1 if from_behind(pose) else 1)
     cost = misses + SEEN_WEIGHT * np.abs(margins[(margins > 0) != seen]).sum() + TWIST_WEIGHT * twist
     return float(cost), StockHead(turn, complex(centre), complex(unit))

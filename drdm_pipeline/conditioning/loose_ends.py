@@ -1,4 +1,4 @@
-"""The annotator often takes fingers, and the ends and wisps of hair, for cloth."""
+"""The annotator often takes fingers, and the ends and wisps of hair, for cloth; and a print for hair."""
 
 import numpy as np
 
@@ -34,10 +34,17 @@ def _on_head(parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     return joined_to(clothes & ~worn, grown(is_any(parsing, (Part.HAIR, Part.FACE)), 1.5))
 
 
+def _print_like_hair(parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """Hair on the chest that does not hang from the head."""
+    hair = parsing == Part.HAIR
+    return hair & ~joined_to(hair, ~zones.trunk | grown(parsing == Part.FACE, 1))
+
+
 def with_loose_ends(pixels: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing` with hair and hands going on over the clothes as far as their colour does."""
     places, result = colour_bins(pixels, BINS), parsing.copy()
-    hair, top = parsing == Part.HAIR, parsing == Part.UPPER
+    result[_print_like_hair(parsing, zones)] = Part.UPPER
+    hair, top = result == Part.HAIR, result == Part.UPPER
     near = top & (distance_to(hair & grown(top, 1.5)) < HAIR_REACH * zones.torso) & (zones.depth < LOWEST_HAIR)
     result[_grown_by_colour(places, hair, near, top, HAIR_ODDS)] = Part.HAIR
     result[_on_head(result, zones)] = Part.HAIR

@@ -8,7 +8,7 @@ from PIL import Image
 
 from ..people.anatomy import direction
 from ..people.framing import Box, Window
-from ..people.masks import bridged, grown, is_any, largest_piece, ramp, shrunk, smooth_fill, softened, spread
+from ..people.masks import bridged, grown, is_any, joined_to, ramp, shrunk, smooth_fill, softened, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.resampling import crop, read_at, reproject, reproject_labels, seen_along, whole
@@ -101,7 +101,7 @@ def with_hair_off_top(
         zones.torso * window.scale / close.scale,
     )
     covered = reproject_labels(grown(hidden, 1), window, close) & is_any(labels, (Part.HAIR, Part.UPPER))
-    whole_top = largest_piece(softened(cloth | shown, ROUNDING * zones.torso) > 0.5)
+    whole_top = joined_to(softened(cloth | shown, ROUNDING * zones.torso) > 0.5, shown & zones.trunk)
     hole = covered & (reproject(softened(whole_top, 1.0), window, close) > 0.5)
     labels[covered] = np.where(hole[covered], Part.UPPER, Part.HAIR)
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..people.joints import ARM_CHAINS, LEG_CHAINS, Joint
+from ..people.joints import ARM_CHAINS, HEAD_FEATURES, LEG_CHAINS, Joint
 from .body import BodyMesh
 from .camera import Camera
 from .rotations import unit
@@ -13,15 +13,6 @@ from .skinning import PosedFigure
 # OpenPose marks shoulders above the rig's pivot, and wrists a little toward the hand.
 SHOULDER_LIFT = 0.36
 WRIST_OVERSHOOT = 0.09
-
-# The way each feature faces on the head, and the least cosine to the camera at which it is seen.
-HEAD_FEATURES = {
-    Joint.NOSE: ((0, 0, 1), -0.2),
-    Joint.RIGHT_EYE: ((-0.35, 0, 1), -0.05),
-    Joint.LEFT_EYE: ((0.35, 0, 1), -0.05),
-    Joint.RIGHT_EAR: ((-1, 0, -0.1), -0.35),
-    Joint.LEFT_EAR: ((1, 0, -0.1), -0.35),
-}
 
 
 def find_keypoints(posed: PosedFigure, camera: Camera, mesh: BodyMesh) -> Tensor:
