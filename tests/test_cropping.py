@@ -183,11 +183,25 @@ def test_an_arm_that_a_pose_lacks_is_whole(draw, friend, missing):
     assert body[arm].mean() > 0.99
 
 
+def test_a_pose_without_a_face_keeps_the_photos(draw, friend):
+    keypoints = friend.pose.keypoints * ~np.isin(range(len(Joint)), HEAD)[:, None]
+    face = np.asarray(draw(friend, Pose(keypoints, friend.image.size)), int)[shrunk(friend.parsing == Part.FACE, 8)]
+    assert np.abs(np.median(face, 0) - np.median(np.asarray(friend.image)[friend.parsing == Part.FACE], 0)).max() < 20
+
+
+def test_a_waistband_gives_its_colour_to_the_trousers_below_it(draw, friend):
+    zones, lower = zones_of(friend), friend.parsing == Part.LOWER
+    green = replace(friend, image=Image.fromarray(np.where(lower[..., None], np.uint8([40, 160, 40]), friend.image)))
+    half = down_to(green, zones.top_of(lower) + 0.1)
+    image = np.asarray(draw(half, friend.pose, width=friend.image.width, height=friend.image.height), int)
+    assert np.percentile(np.abs(image[zones.legs(0.04) & shrunk(lower, 8)] - (40, 160, 40)).max(1), 90) < 30
+
+
 def test_a_pocket_is_no_part_of_the_weave():
     weave = np.where(np.arange(60)[None, :, None] % 2, 10, -10) * np.ones((60, 1, 3), np.float32)
     with_pocket = weave.copy()
     with_pocket[:10, :10] = 90
-    assert np.array_equal(as_weave(weave), weave) and as_weave(with_pocket).max() == 10
+    assert np.array_equal(as_weave(weave, 0.3), weave) and as_weave(with_pocket, 0.3).max() == 10
 
 
 @given(st.tuples(*[st.integers(0, 200)] * 3))

@@ -14,6 +14,7 @@ from ..people.zones import SEAT, BodyZones
 TUBE_SHAPE, TUBE_WIDTH = (300, 40), 0.3  # pixels; and against a bone's length
 TUBE_LIGHT = (1.08, 0.78)  # down its middle, and at its edges
 USUAL = 80  # the percentile of contrast past which it is not the weave
+EVEN_BAND = 0.16  # torsos; a narrower one, repeated, would make a pattern of its own
 CONTRAST, SHEEN = 0.4, 18.0  # of light, as a share of the cloth's level; and levels, since it shows on even black cloth
 SEAM_SHADE, SEAM_WIDTH, CROTCH_RADIUS = 0.25, 0.012, 0.09  # the last two in torsos
 
@@ -81,10 +82,10 @@ def trouser_light(zones: BodyZones, cells: tuple[slice, slice]) -> np.ndarray:
     return light.astype(np.float32)
 
 
-def as_weave(detail: np.ndarray) -> np.ndarray:
-    """What a cloth adds to its colour, [height, width, 3], less the creases and pockets, which must not repeat."""
+def as_weave(detail: np.ndarray, band: float) -> np.ndarray:
+    """What a `band` of cloth adds to its colour, [height, width, 3], less the creases and pockets in it."""
     usual = np.percentile(np.abs(detail[::3, ::3]), USUAL)
-    return detail.clip(-usual, usual)
+    return detail.clip(-usual, usual) * np.float32(min(band / EVEN_BAND, 1))
 
 
 def under_light(cloth: np.ndarray, light: np.ndarray) -> np.ndarray:

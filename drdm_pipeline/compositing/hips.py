@@ -19,9 +19,8 @@ from .folds import as_weave, trouser_light, under_light
 from .layers import Painted, mixed, outline
 
 OLD_SHADOW = 0.09  # how far the top's hem darkens the cloth below it
-FADE = (1.8 * OLD_SHADOW, 0.7 * OLD_SHADOW)
+FADE, PLAIN_FADE = (1.8 * OLD_SHADOW, 0.7 * OLD_SHADOW), (0.07, 0.0)
 REPEAT, WEAVE = 0.3, 0.07  # the height of the band of cloth that is repeated, and the size of what is kept of it
-EVEN_BAND = 0.2  # a narrower one, repeated, would make a pattern of its own
 LIKE_SKIN = 0.5  # overlap of two colour histograms
 ROUNDNESS, EDGE_SHADE = 0.07, 0.25  # over which it darkens towards the body's outline, and by how much
 HEM_REACH, HEM_SHADE = 0.04, 0.25  # likewise, towards the top
@@ -44,7 +43,7 @@ def _cloth(
     source, points = hips.source, hips.points[cells]
     zones, frame = source.zones, whole(source.window.size)
     pixels = as_levels(source.view.image)
-    if not source.shows(Part.LOWER):
+    if hips.is_plain:
         return np.full((*area.size[::-1], 3), source.colour_of(Part.LOWER), np.float32)
     if not (known := _clear_cloth(pixels, source)).any():
         return None
@@ -63,7 +62,7 @@ def _cloth(
     # Where two detours part, the enlarged flow sweeps across what lies between them.
     steps = largest_step(repeats)
     weave *= reproject((steps < LEAP * np.median(steps)).astype(np.float32), near, area)[..., None]
-    return colour + as_weave(weave) * float(min(band / EVEN_BAND, 1))
+    return colour + as_weave(weave, band)
 
 
 def add_hips(
@@ -89,7 +88,7 @@ def add_hips(
     if hips.in_trousers:
         light *= trouser_light(zones, cells)
     cloth = under_light(cloth, reproject(light, near, area))
-    weight = ramp(distance_to(hips.mask[cells]) / np.float32(torso), FADE)
+    weight = ramp(distance_to(hips.mask[cells]) / np.float32(torso), PLAIN_FADE if hips.is_plain else FADE)
     opacity = reproject(weight, near, area) * outline(lower | (grown(lower, 2) & ~body), near, area)
     figure.pixels[region] = mixed(figure.pixels[region], cloth, opacity)
     figure.copied[region] *= 1 - opacity

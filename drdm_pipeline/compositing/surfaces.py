@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..conditioning.hips import lacks_hips
 from ..conditioning.measuring import ROOT, Measure, kind_of
 from ..conditioning.outfit import Outfit
 from ..conditioning.skin import stock_limb
@@ -60,7 +61,7 @@ def _made_up(pixels: np.ndarray, known: np.ndarray, piece: Piece, places: Places
     colour = cv2.resize(softened(smooth_fill(small.astype(np.float32), seen > 0), WEAVE_BLUR), known.shape[::-1])
     if len(whole := np.flatnonzero(known.mean(1) > SURE)):
         steps = (np.arange(len(known)) - whole[0]) % (2 * len(whole))
-        weave = as_weave((pixels - colour)[whole] * known[whole, :, None])
+        weave = as_weave((pixels - colour)[whole] * known[whole, :, None], len(whole) / places.sharpness)
         colour += weave[np.minimum(steps, 2 * len(whole) - 1 - steps)]
     return under_light(colour, places.read(tube_light(piece)))
 
@@ -69,7 +70,7 @@ def cloth_of(
     source: Source, piece: Piece, part: Part, close_ups: CloseUps, places: Places
 ) -> tuple[np.ndarray, np.ndarray]:
     pixels, copied = _from_photo(close_ups(source), source.limbs.clearer(piece), part, places)
-    if (copied > SURE).mean() < LEAST_SEEN:
+    if (copied > SURE).mean() < LEAST_SEEN or (part == Part.LOWER and lacks_hips(source)):
         pixels[:] = source.colour_of(part)
         return _made_up(pixels, np.ones(copied.shape, bool), piece, places), np.zeros_like(copied)
     return mixed(_made_up(pixels, copied > SURE, piece, places), pixels, copied), copied * (not source.is_other_side)

@@ -11,10 +11,12 @@ from ..people.puppet import Puppet
 from ..people.resampling import seen_along
 from ..people.rig import Rig
 from ..people.zones import SEAT, WAIST, BodyZones
+from .cropping import past_edge
 from .dresses import is_skirt
 from .source import Source
 
 SLIVER = 0.04  # as a radius; a new hem that only just misses the old one uncovers nothing
+BARELY = 0.15  # from the hip joints to a photo's edge; any that it cuts off may be found just above it
 MEASURED = 0.2  # of the lower garment below the old hem, from which its width is taken
 FLESH = (0.1, 0.3)  # the least and the most outside a hip joint
 THIGH, SLEEVE = 0.12, 0.16  # radii
@@ -29,6 +31,7 @@ class Hips(NamedTuple):
     source: Source  # of the lower garment
     points: np.ndarray  # complex: where each pixel lies in the source's window
     in_trousers: bool  # as far as can be told
+    is_plain: bool  # since the photo shows too little of the garment to carry on
 
 
 def _uncovered(layout: np.ndarray, before: np.ndarray, zones: BodyZones) -> np.ndarray:
@@ -36,12 +39,21 @@ def _uncovered(layout: np.ndarray, before: np.ndarray, zones: BodyZones) -> np.n
     return joined_to(bared, opened(bared, SLIVER * zones.torso) & zones.trunk)
 
 
+def lacks_hips(source: Source) -> bool:
+    """Whether the photo ends before they do, or shows nothing of what is worn there."""
+    figure = source.figure
+    below_joints = (figure.lower_edge - figure.rig.hips.imag) / figure.rig.torso
+    return figure.is_half_length and (below_joints < BARELY or not source.shows(Part.LOWER))
+
+
 def hidden_hips(layout: np.ndarray, source: Source, rig: Rig) -> Hips | None:
-    """Where `layout` has the lower garment of `source`, but their photo has their top, or has none of it at all."""
-    points, is_shown = Puppet(source.figure.rig, rig).trunk_and_skirt().points, source.shows(Part.LOWER)
-    mask = _uncovered(layout, seen_along(points, source.parsing), rig.zones) if is_shown else layout == Part.LOWER
-    in_trousers = not is_skirt(source.parsing, source.zones) if source.zones.shows_knees else not is_shown
-    return Hips(mask, source, points, in_trousers) if mask.any() else None
+    """Where `layout` has the lower garment of `source`, but their photo has their top, or has ended."""
+    points, is_plain = Puppet(source.figure.rig, rig).trunk_and_skirt().points, lacks_hips(source)
+    mask = _uncovered(layout, seen_along(points, source.parsing), rig.zones)
+    if is_plain:
+        mask |= (layout == Part.LOWER) & (past_edge(points, source.figure) | (not source.shows(Part.LOWER)))
+    in_trousers = is_plain or (source.zones.shows_knees and not is_skirt(source.parsing, source.zones))
+    return Hips(mask, source, points, in_trousers, is_plain) if mask.any() else None
 
 
 def _beside_hips(shown: np.ndarray, zones: BodyZones) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..people.zones import BodyZones
 from .arms import in_new_sleeves, lifted_arm
 from .hands import with_stock_hands
 from .heads import StockHead, with_stock_head
-from .hips import Hips, hidden_hips
+from .hips import Hips, hidden_hips, lacks_hips
 from .legs import without_drawn_legs
 from .lifting import LiftedLimb
 from .motion import Moved
@@ -93,6 +93,6 @@ def retouched(
     overlays = [each._replace(in_front=each.in_front | in_front_of(each.part, layout, rig)) for each in overlays]
     bared = _bared(layout, own.layout, shoes, outfit, rig)
     lower, is_blend = outfit.giver_of(Part.LOWER), outfit.shares[:, Part.LOWER].max() < 1
-    may_be_unseen = outfit.cuts.keys() & GARMENTS or (lower.figure.is_half_length and not lower.shows(Part.LOWER))
+    may_be_unseen = outfit.cuts.keys() & GARMENTS or (lacks_hips(lower) and not keeps_pose)
     hips = hidden_hips(layout, lower, rig) if may_be_unseen and not is_blend else None
     return layout, Retouching(outfit, limbs, hands, overlays, bared, hips, head, rig.zones)

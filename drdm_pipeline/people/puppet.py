@@ -171,7 +171,7 @@ class Puppet:
             each > FACING_US or (each > 0 and way is not None)
             for each, way in zip(facings, (before, after), strict=True)
         ]
-        trusted = trusted or (all(shown) and all(shows_face))
+        trusted = trusted or (shown[0] and all(shows_face))
 
         old, new = source.head - source.neck, target.head - target.neck
         tilt = np.clip(_angle(old, -1j) - side * _angle(new, -1j), -MOST_HEAD_TILT, MOST_HEAD_TILT)
