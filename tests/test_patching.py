@@ -53,7 +53,7 @@ def test_a_head_is_fitted_to_the_joints_that_it_would_show(turn, side, tilt):
     keypoints = Pose.named("standing").placed(0.3, (0, 0), None).keypoints
     unit = BodyZones(Pose(keypoints), (160, 230)).torso / UNITS_PER_TORSO * np.exp(1j * tilt)
     points = 80 + 50j + unit * (LANDMARKS @ [cosine, -1j, sine])
-    keypoints[list(HEAD)] = np.column_stack([points.real, points.imag, FACING @ [-sine, cosine] > LEAST_COSINE])
+    keypoints[list(HEAD)] = np.column_stack([points.real, points.imag, FACING @ [-sine, 0, cosine] > LEAST_COSINE])
     zones = BodyZones(Pose(keypoints), (160, 230))
     _, head = with_stock_head(zones.head * np.uint8(Part.FACE), zones)
     assert abs(head.turn - side * turn) <= 15 and abs(head.centre - (80 + 50j)) < 0.3 * abs(unit)
