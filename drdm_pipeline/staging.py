@@ -91,11 +91,12 @@ class Subject:
         outfit, size = self._outfit_for(pose or self.own_pose), self.scene.frame.size
         wearer = outfit.sources[0]
         if pose is None:
-            window = wearer.window.seen_from(self.scene.frame)
+            window, extent = wearer.window.seen_from(self.scene.frame), None
         else:
             pose = with_breadth(pose, wearer.person.pose)
-            room = room or body_box(pose)
-            window = Window.around(wearer.room_for(pose, room), size, wearer.window.size)
+            body = body_box(pose)
+            window = Window.around(wearer.room_for(pose, room or body), size, wearer.window.size)
+            extent = body.union(room or body)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
         shot = set_up(
             outfit,
@@ -107,7 +108,7 @@ class Subject:
             keeps_pose=pose is None,
             retouch=self.retouch,
         )
-        return shot._replace(room=room.union(body_box(pose))) if pose and room else shot
+        return shot._replace(room=extent)
 
 
 class Stage:

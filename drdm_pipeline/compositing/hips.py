@@ -42,9 +42,9 @@ def _cloth(
     """float32 in `area`: the colour of the nearest cloth, with the weave of a band of it in mirrored repeats."""
     source, points = hips.source, hips.points[cells]
     zones, frame = source.zones, whole(source.window.size)
-    pixels = as_levels(source.view.image)
     if hips.is_plain:
         return np.full((*area.size[::-1], 3), source.colour_of(Part.LOWER), np.float32)
+    pixels = as_levels(source.view.image)
     if not (known := _clear_cloth(pixels, source)).any():
         return None
     top = zones.top_of(known)

@@ -36,8 +36,7 @@ def past_edge(points: np.ndarray, figure: Figure) -> np.ndarray:
 
 def outside_photo(points: np.ndarray, figure: Figure) -> np.ndarray:
     """Which lie past any edge of its photo, or of the window, where a flow would smear the last pixels."""
-    left, top, right, bottom = figure.rig.picture.clipped(figure.rig.zones.size)
-    return (points.real < left) | (points.imag < top) | (points.real > right) | (points.imag > bottom)
+    return figure.rig.picture.clipped(figure.rig.zones.size).excludes(points)
 
 
 def folded(points: np.ndarray, figure: Figure, pace: float = DRAPING) -> np.ndarray:

@@ -12,7 +12,7 @@ FACE_SPACING = 1.0  # face widths; two people's faces are at least this far apar
 CROWNED = 0.35  # the least share of a face's width that has hair above it
 TALLEST_HAIR = 1.8  # face widths
 GAP = 0.04  # of the silhouette's height; a shoe or hand may be cut off from the body by this much
-ARM_REACH, LEG_REACH = 0.13, 0.25  # torsos from the bones
+LEG_REACH = 0.25  # torsos from the bones
 
 
 def _is_face(skin: np.ndarray, hair: np.ndarray) -> bool:
@@ -74,5 +74,5 @@ def largest_person(pixels: np.ndarray, parsing: np.ndarray) -> np.ndarray:
 def without_scraps(parsing: np.ndarray, bags: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing` without the loose pieces that lie on no limb or bag: bits of a passer-by, a car or a sign."""
     body = parsing != Part.BACKGROUND
-    seeds = largest_piece(body) | bags | zones.head | zones.trunk | zones.arms(ARM_REACH) | zones.legs(LEG_REACH)
+    seeds = largest_piece(body) | bags | zones.head | zones.trunk | zones.arms() | zones.legs(LEG_REACH)
     return parsing * joined_to(body, seeds)

@@ -82,8 +82,7 @@ def _scraps(owners: np.ndarray, slip: np.ndarray, old_torso: float, target: Rig)
 
 def look_up(figure: Figure, piece: Piece, flow: Flow, points: np.ndarray, claims: np.ndarray, target: Rig) -> Sight:
     """`points` holds every piece's flow, and `claims` is the aligner's layout, cut into pieces."""
-    owners, (width, height) = _read(figure.owners, flow.points), figure.rig.zones.size
-    beyond = (flow.points.real < 0) | (flow.points.imag < 0) | (flow.points.real > width) | (flow.points.imag > height)
+    owners, beyond = _read(figure.owners, flow.points), whole(figure.rig.zones.size).box.excludes(flow.points)
     unknown = ~flow.trusted | (owners == OUTSIDE) | (beyond & (owners != NOBODY))
     shown, stretch = owners == piece, (flow.stage - 0.5).clip(0, END).astype(np.uint8)
     if piece in CHAINS:

@@ -47,6 +47,11 @@ class Box(NamedTuple):
     def clipped(self, size: Size) -> "Box":
         return Box(*(min(max(edge, 0), limit) for edge, limit in zip(self, size * 2, strict=True)))
 
+    def excludes(self, points: np.ndarray) -> np.ndarray:
+        """Which complex `points` lie outside it."""
+        x, y = points.real, points.imag
+        return (x < self.left) | (y < self.top) | (x > self.right) | (y > self.bottom)
+
     def union(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 

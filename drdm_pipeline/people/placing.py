@@ -7,11 +7,10 @@ import numpy as np
 
 from .anatomy import completed, size_ratio, torso_length
 from .framing import FLESH, Box, body_box, canvas_box, fit_pose, within
-from .joints import ARM_CHAINS, LEG_CHAINS, SHOULDERS, Joint
+from .joints import ARM_CHAINS, LEG_CHAINS, Joint
 from .pose import Pose
 
 ANKLES = [ankle for _, _, ankle in LEG_CHAINS]
-WRISTS = [wrist for _, _, wrist in ARM_CHAINS]
 SHRINKING = np.linspace(1, 0.3, 36)  # tried in turn, until raised or spread arms fit
 SMALLEST, PORTRAIT = 0.61, 0.3  # where that stops; unless the torso is still this share of the picture's width
 PLAIN_STANCE, LEVEL_FEET = (0.15, 0.7), 0.1  # torsos between the ankles, across and up
@@ -19,11 +18,15 @@ HANGING = 0.9  # torsos from the shoulder down to the wrist
 OVERHANG = 0.02  # torsos by which a body's box, which is generous, may leave the picture
 
 
+def _raised_joints(pose: Pose) -> list[Joint]:
+    """Those of the arms that do not just hang."""
+    heights, drop = pose.points[:, 1], HANGING * torso_length(pose)
+    return [joint for arm in ARM_CHAINS if heights[arm[2]] - heights[arm[0]] < drop for joint in arm]
+
+
 def _foot_of_gesture(pose: Pose) -> float:
     """How far down a picture must reach to show what the arms do: a close portrait would cut off their elbows."""
-    torso, heights = torso_length(pose), pose.points[:, 1]
-    busy = [arm for arm in ARM_CHAINS if heights[arm[2]] - heights[arm[0]] < HANGING * torso]
-    return max((heights[joint] + FLESH * torso for arm in busy for joint in arm), default=-np.inf)
+    return pose.points[_raised_joints(pose), 1].max(initial=-np.inf) + FLESH * torso_length(pose)
 
 
 def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
@@ -31,6 +34,7 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
     assert own.canvas is not None
     width, height = size = own.canvas
     neck_x, neck_y = completed(own).points[Joint.NECK]
+    lowest_gesture = max(map(_foot_of_gesture, poses))
 
     def put(pose: Pose, shrinking: float) -> Pose:
         full_scale = size_ratio(own, pose)
@@ -39,7 +43,7 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
             level, level_in_pose = own.points[ANKLES, 1].max(), pose.points[ANKLES, 1].max()
         else:
             level, level_in_pose = height, pose.points[Joint.NECK, 1] + (height - neck_y) / full_scale
-            level_in_pose = max(level_in_pose, *map(_foot_of_gesture, poses))
+            level_in_pose = max(level_in_pose, lowest_gesture)
         scale = full_scale * shrinking
         return pose.placed(scale, (neck_x - scale * pose.points[Joint.NECK, 0], level - scale * level_in_pose), size)
 
@@ -55,10 +59,9 @@ def in_place_of(poses: Sequence[Pose], own: Pose) -> list[Pose]:
 
 def _is_gesture(pose: Pose) -> bool:
     """Whether the arms do something, and the legs only stand."""
-    torso, (shoulders, wrists) = torso_length(pose), (pose.points[list(joints), 1] for joints in (SHOULDERS, WRISTS))
-    across, up = np.subtract(*pose.points[ANKLES[::-1]]) / torso
+    across, up = np.subtract(*pose.points[ANKLES[::-1]]) / torso_length(pose)
     stands = PLAIN_STANCE[0] < across < PLAIN_STANCE[1] and abs(up) < LEVEL_FEET
-    return bool(stands and (wrists - shoulders).min() < HANGING * torso)
+    return bool(stands and _raised_joints(pose))
 
 
 def _fits_in_place(pose: Pose, own: Pose) -> bool:
