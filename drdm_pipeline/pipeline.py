@@ -24,7 +24,7 @@ from .conditioning.views import image_tensor
 from .errors import InputError
 from .guidance import Scale, guided, scale_by_part
 from .lora import LoraMixin
-from .models.annotator import Annotator, AnnotatorOutput
+from .models.annotator import Annotator, AnnotatorOutput, TokenChoice
 from .models.cpu_kernels import fast_products
 from .models.int8 import int8_linears
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
@@ -290,11 +290,11 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
 
         return draw_frames()
 
-    def _run_annotator(self, device: torch.device, pixels: np.ndarray) -> AnnotatorOutput:
+    def _run_annotator(self, device: torch.device, pixels: np.ndarray, choice: TokenChoice | None) -> AnnotatorOutput:
         image = image_tensor(pixels, device)
         with fast_products(image.device):
             with int8_linears(image.device) if self.int8_backbone else nullcontext():
-                features = self.annotator.backbone_features(self.image_encoder, image)
+                features = self.annotator.backbone_features(self.image_encoder, image, choice)
             output = self.annotator(features, image)
         return AnnotatorOutput(*(logits.cpu() for logits in output))
 

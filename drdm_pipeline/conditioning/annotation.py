@@ -1,4 +1,4 @@
-"""Finding the person in a photo of any shape: a look at the whole, then closer looks until they fill the view."""
+"""Finding the person in a photo of any shape: a glance at the whole, then closer looks until they fill the view."""
 
 import math
 from collections.abc import Callable
@@ -9,21 +9,26 @@ import numpy as np
 import torch
 from PIL import Image
 
-from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput
+from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput, TokenChoice
 from ..people.anatomy import with_likely_elbows
 from ..people.borders import snapped
 from ..people.framing import Box, Size, Window, window_fitting
-from ..people.masks import grown
+from ..people.masks import grown, pieces
 from ..people.pose import Pose
 from ..people.resampling import crop, reproject_labels, whole
 from ..people.zones import BodyZones
 from .bags import find_bags, with_knees_clear_of
 from .crowd import largest_person, without_scraps
 from .dresses import with_whole_garments
+from .focus import Focus
 from .loose_ends import with_loose_ends
 
-Annotate = Callable[[np.ndarray], AnnotatorOutput]  # of uint8 [height, width, 3], as a batch of one on the CPU
+# Of uint8 [height, width, 3], as a batch of one on the CPU.
+Annotate = Callable[[np.ndarray, TokenChoice | None], AnnotatorOutput]
 
+GLANCE = 0.45  # of a look's width and height
+SURE_AT_A_GLANCE = 9.0  # of the annotator's evidence; someone who is small in the photo gives less
+BYSTANDER = 0.3  # of the largest silhouette's area; a glance can tell that a smaller one is not the subject
 MOST_LOOKS = 3
 CLOSE_ENOUGH = 1.3  # look again only if that would enlarge the person by more than this
 WIDEST_OVERVIEW = 6.0  # aspect ratio
@@ -40,21 +45,22 @@ class Sighting(NamedTuple):
     pose: Pose
     evidence: float
     bags: np.ndarray
+    focus: Focus
 
 
-def _overview(photo: Size, size: Size) -> Window:
-    """A window on the whole photo with about as many pixels as `size`."""
+def _overview(photo: Size, size: Size, zoom: float = 1.0) -> Window:
+    """A window on the whole photo with about as many pixels as `size`, times `zoom` each way."""
     aspect = min(max(photo[0] / photo[1], 1 / WIDEST_OVERVIEW), WIDEST_OVERVIEW)
-    side = math.sqrt(size[0] * size[1]) / TOKEN_STRIDE
+    side = zoom * math.sqrt(size[0] * size[1]) / TOKEN_STRIDE
     columns, rows = (max(1, round(side * aspect**power)) * TOKEN_STRIDE for power in (0.5, -0.5))
     window = window_fitting(Box(0, 0, *photo), (columns, rows))
     # Spare room goes above, since bodies are usually cut off below.
     return Window(window.left, 2 * window.top, window.scale, window.size)
 
 
-def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
+def _look(photo: Image.Image, window: Window, annotate: Annotate, focus: Focus | None) -> Sighting:
     pixels = crop(photo, window, flat_border=True)
-    output = annotate(pixels)
+    output = annotate(pixels, focus and focus.tokens_in(window))
     parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
     body = largest_person(pixels, parsing)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
@@ -64,29 +70,45 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate) -> Sighting:
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
     parsing, pose = without_scraps(parsing, bags, zones), with_knees_clear_of(bags, pose)
     parsing = np.where(bags, parsing, with_whole_garments(pixels, parsing * ~bags, BodyZones(pose, window.size)))
-    return Sighting(window, parsing, pose, float(output.evidence()), bags)
+    return Sighting(window, parsing, pose, float(output.evidence()), bags, Focus.of(output, window))
+
+
+def _window_on(mask: np.ndarray, window: Window, photo: Size, size: Size) -> Window:
+    box = window.to_picture(Box.of_mask(mask))
+    return Window.around(box.grown(LEEWAY * box.height), photo, size)
 
 
 def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None:
     """Where to look next, or None if this look framed the person well."""
     if not sighting.parsing.any():
         return None
-    window = sighting.window
-    box = window.to_picture(Box.of_mask(sighting.parsing > 0))
-    closer = Window.around(box.grown(LEEWAY * box.height), photo, size)
-    surroundings = box.grown(window.scale).clipped(photo)
+    window, body = sighting.window, sighting.parsing > 0
+    closer = _window_on(body, window, photo, size)
+    surroundings = window.to_picture(Box.of_mask(body)).grown(window.scale).clipped(photo)
     cut_off = window.box.union(surroundings.grown(-window.scale / 2)) != window.box
     return closer if cut_off or window.scale > CLOSE_ENOUGH * closer.scale else None
 
 
+def _first_look(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
+    """At the people that a glance finds or, if it is unsure, at all of the photo."""
+    overview, rough = _overview(photo.size, size), _overview(photo.size, size, GLANCE)
+    glance = annotate(crop(photo, rough, flat_border=True), None)
+    focus = Focus.of(glance, rough)
+    if glance.evidence() < SURE_AT_A_GLANCE or not focus.mask.any():
+        return _look(photo, overview, annotate, None)
+    numbers, areas = pieces(focus.mask)
+    closer = _window_on((areas > BYSTANDER * areas.max())[numbers], rough, photo.size, size)
+    return _look(photo, min(overview, closer, key=lambda window: window.scale), annotate, focus)
+
+
 def sight(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
     """The best look at whatever is most like a person. `size` is the annotator's own."""
-    sighting = _look(photo, _overview(photo.size, size), annotate)
+    sighting = _first_look(photo, annotate, size)
     for _ in range(MOST_LOOKS - 1):
         window = _closer_window(sighting, photo.size, size)
         if window is None:
             break
-        sighting = _look(photo, window, annotate)
+        sighting = _look(photo, window, annotate, sighting.focus if sighting.evidence >= SURE_AT_A_GLANCE else None)
     return sighting
 
 

@@ -1,7 +1,9 @@
 """The annotator: parsing and keypoints in one pass, from a small head on a frozen DINOv2."""
 
 import math
+import threading
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import torch
@@ -52,6 +54,23 @@ class AnnotatorOutput(NamedTuple):
         near_peak = (cells - cells[heat.argmax(2)][:, :, None]).norm(dim=-1) < PEAK_RADIUS
         points = heat.masked_fill(~near_peak, -math.inf).softmax(2) @ cells
         return torch.cat([points, (self.seen_logits() > SEEN_THRESHOLD).float()[..., None]], -1)
+
+
+class TokenChoice(NamedTuple):
+    """The backbone's tokens that are worth computing, numbered in reading order."""
+
+    computed: Tensor  # [count]
+    stand_ins: Tensor  # [tokens]: for each, the place in `computed` of the one whose features it takes
+
+
+def _computing_only(tokens: Tensor, image_encoder: nn.Module) -> AbstractContextManager[object]:
+    """Drops all other tokens once they know their positions, so the layers never see them."""
+    kept, caller = F.pad(tokens + 1, (1, 0)), threading.get_ident()  # the class token comes first
+
+    def drop(_: nn.Module, __: object, embedded: Tensor) -> Tensor:
+        return embedded[:, kept.to(embedded.device)] if threading.get_ident() == caller else embedded
+
+    return image_encoder.get_submodule("embeddings").register_forward_hook(drop)
 
 
 class BagFinder(nn.Module):
@@ -105,15 +124,19 @@ class Annotator(ModelMixin, ConfigMixin):
         self.presence = conv(coarse_width, NUM_JOINTS, 1)
         self.bags = BagFinder(len(backbone_layers) * backbone_width) if finds_bags else None
 
-    def backbone_features(self, image_encoder: nn.Module, image: Tensor) -> Tensor:
+    def backbone_features(self, image_encoder: nn.Module, image: Tensor, choice: TokenChoice | None = None) -> Tensor:
         """[batch, 3, height, width] to [batch, layers * backbone_width, height / 8, width / 8]."""
         rows, columns = (side // TOKEN_STRIDE for side in image.shape[2:])
         patch: int = image_encoder.config.patch_size  # type: ignore[union-attr, assignment]
         mean, std = (image.new_tensor(values)[:, None, None] for values in (IMAGENET_MEAN, IMAGENET_STD))
         pixels = F.interpolate((image / 2 + 0.5 - mean) / std, (rows * patch, columns * patch), mode="bilinear")
-        states = image_encoder(pixel_values=pixels, output_hidden_states=True).hidden_states
-        tokens = [states[layer][:, 1:].float() for layer in self.config.backbone_layers]  # without the class token
-        return torch.cat([F.layer_norm(layer, layer.shape[-1:]) for layer in tokens], -1).mT.unflatten(2, (rows, -1))
+        with _computing_only(choice.computed, image_encoder) if choice else nullcontext():
+            states = image_encoder(pixel_values=pixels, output_hidden_states=True).hidden_states
+        layers = [states[layer][:, 1:].float() for layer in self.config.backbone_layers]  # without the class token
+        tokens = torch.cat([F.layer_norm(layer, layer.shape[-1:]) for layer in layers], -1)
+        if choice:
+            tokens = tokens.index_select(1, choice.stand_ins.to(tokens.device))
+        return tokens.mT.unflatten(2, (rows, columns))
 
     def forward(self, features: Tensor, image: Tensor) -> AnnotatorOutput:
         features = channels_last(features.to(self.dtype))
