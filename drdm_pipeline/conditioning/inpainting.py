@@ -12,6 +12,7 @@ from ..people.masks import distance_to, grown, ramp, smooth_fill
 
 # In the small copy's pixels: a patch's side, and the spacing of those that are laid and of those that are tried.
 SIDE, SPACING, SEARCH_STEP = 16, 8, 2
+COMPARED = 2  # pixels between those of a patch that are compared
 FEATHER = (0.0, 0.3)  # of a patch's side, from its edge
 FIT, MOST_SHRINKING = 1.1, 2.5  # a side against the room round a known pixel; and how far it may shrink to suit
 ROUNDS = 8
@@ -24,9 +25,9 @@ PLAIN = 1.0  # levels; a rim that differs less than this from its own blur has n
 
 
 def _patches(values: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """[count, SIDE * SIDE, channels] of `values`, [height, width, channels], at `corners`, [count, (row, column)]."""
-    windows = sliding_window_view(values, (SIDE, SIDE, values.shape[2]))
-    return windows[corners[:, 0], corners[:, 1], 0].reshape(len(corners), SIDE * SIDE, -1)
+    """[count, compared pixels, channels] of `values`, [height, width, channels], at `corners`, [count, (row, column)]."""
+    windows = sliding_window_view(values, (SIDE, SIDE, values.shape[2]))[:, :, 0, ::COMPARED, ::COMPARED]
+    return windows[corners[:, 0], corners[:, 1]].reshape(len(corners), -1, values.shape[2])
 
 
 def _corners(hole: np.ndarray, step: int, *, touching: bool) -> np.ndarray:
@@ -53,6 +54,7 @@ def _matches(guess: np.ndarray, hole: np.ndarray, unknown: np.ndarray, sources: 
     targets = targets[_patches(distance_to(~hole)[..., None], targets).mean((1, 2)).argsort(kind="stable")]
 
     matches, wear = [], np.ones(len(sources), np.float32)
+    source_rows, source_columns = sources.T.copy()
     for batch in np.array_split(targets, min(ROUNDS, len(targets))):
         wanted, weight = _patches(picture, batch), _patches(weights, batch)
         weight = weight / (3 * weight.sum(1, keepdims=True))
@@ -62,13 +64,13 @@ def _matches(guess: np.ndarray, hole: np.ndarray, unknown: np.ndarray, sources: 
         for axis, rate in enumerate(TRAVEL_COST):
             costs += rate * np.abs(batch[:, axis, None] - sources[:, axis], dtype=np.float32)
         for (row, column), cost in zip(batch, costs, strict=True):
-            chosen = (cost * wear).argmin()
-            wear[(np.abs(sources - sources[chosen]) < SPACING // 2).all(1)] += WEAR
+            top, left = sources[(cost * wear).argmin()]
+            wear[np.maximum(abs(source_rows - top), abs(source_columns - left)) < SPACING // 2] += WEAR
             spot = np.s_[row : row + SIDE, column : column + SIDE]
             opacity = feather * hole[spot][..., None]
-            picture[spot] += opacity * (offered[chosen].numpy().reshape(SIDE, SIDE, -1)[..., :3] - picture[spot])
+            picture[spot] += opacity * (picture[top : top + SIDE, left : left + SIDE] - picture[spot])
             weights[spot] = np.maximum(weights[spot], PATCHED_WEIGHT * feather)
-            matches.append(((row, column), sources[chosen]))
+            matches.append(((row, column), (top, left)))
     return np.array(matches[::-1])
 
 
