@@ -9,19 +9,17 @@ from ..conditioning.measuring import kind_of
 from ..conditioning.outfit import Outfit
 from ..conditioning.profiles import SKIN_END
 from ..people.framing import Box, Window
-from ..people.limbs import Limb
-from ..people.masks import grown, ramp, shrunk, softened, spread
-from ..people.parts import Part
+from ..people.masks import grown, ramp
 from ..people.resampling import reproject
 from ..people.rig import ARMS
 from .close_ups import CloseUps
 from .layers import COARSE, SHADOW_REACH, Painted, lit, outline, shadow_of
+from .shoulders import join_shoulder
 from .strips import strip_of
 from .tips import tip_picture
 
 # `along`: past its join, where a limb casts a full shadow; and before it, where it shows off the body too.
 CLEAR_OF_BODY, LEAD_IN = 0.4, (0.3, 0.1)
-SHOULDER, SHOULDER_RADIUS, SHOULDER_BLUR = (0.12, 0.06), 0.17, 0.045  # a place on the arm; and torsos
 
 
 def limb_box(lifted: LiftedLimb) -> Box:
@@ -40,23 +38,6 @@ def _bent(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, place: Window
         tip = tip_picture(lifted.tip, lifted.piece, source, close_ups, area)
         limb.lay_over(region, *tip, behind=strip.read(strip.cloth, along[region], across[region]))
     return limb, along
-
-
-def _smooth_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Window, canvas: Window) -> None:
-    """Take the notch out of the outline where `arm` meets the trunk."""
-    centre, radius, blur = complex(arm.place(*SHOULDER)), SHOULDER_RADIUS * arm.torso, SHOULDER_BLUR * arm.torso
-    if not (found := canvas.section_at(window.to_picture(Box.around(centre, radius + 2 * blur)))):
-        return
-    area, region = found
-    place, (pixels, body, copied) = area.seen_from(window), (each[region] for each in figure)
-    sigma = blur / place.scale
-    smooth = ((softened(body, sigma) - 0.47) * 1.8 * sigma + 0.5).clip(0, 1)  # a pixel or two wide at the edge
-    weight = ramp(np.abs(place.centres - centre), (radius, 0.7 * radius))
-    weight *= 1 - outline(grown(layout == Part.HAIR, blur), window, area)
-    solid = shrunk(body > 0.9, 1)
-    np.copyto(pixels, spread(pixels, solid), where=weight[..., None] > 0)
-    copied *= 1 - weight * ~solid
-    body += (smooth - body) * weight
 
 
 def add_limbs(
@@ -88,4 +69,4 @@ def add_limbs(
         opacity = limb.body * np.maximum(ramp(along, (start - LEAD_IN[0], start - LEAD_IN[1])), trunk[region])
         figure.lay_over(region, limb.pixels, opacity, limb.copied, behind=behind)
         if lifted.piece in ARMS:
-            _smooth_shoulder(figure, lifted.limb, layout, window, canvas)
+            join_shoulder(figure, lifted.limb, layout, window, canvas)

@@ -25,7 +25,7 @@ PLAIN = 1.0  # levels; a rim that differs less than this from its own blur has n
 
 
 def _patches(values: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """[count, compared pixels, channels] of `values`, [height, width, channels], at `corners`, [count, (row, column)]."""
+    """[count, pixels, channels] of `values`, [height, width, channels], at `corners`, [count, (row, column)]."""
     windows = sliding_window_view(values, (SIDE, SIDE, values.shape[2]))[:, :, 0, ::COMPARED, ::COMPARED]
     return windows[corners[:, 0], corners[:, 1]].reshape(len(corners), -1, values.shape[2])
 

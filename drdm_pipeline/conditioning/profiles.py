@@ -106,6 +106,9 @@ def in_place(profile: Profile, own: Measure) -> Profile:
         return profile
     first = STATIONS[known][0]
     shift = np.stack([carried_on(each, known, 0) for each in (own.edges - profile.skin).T], 1)
+    # Only the inner edge is narrowed by the hem's slant; a painted arm that fell short of the outer would leave a step.
+    up_to_hem = own.bare & own.apart & between(ROOT, SKIN_END)
+    shift[:, 1] = np.maximum(shift[:, 1], carried_on(own.edges[:, 1] - profile.skin[:, 1], up_to_hem, 0))
     shift = evened(shift * ramp(STATIONS, (first - EASING, first))[:, None], 1.5)
     skin, cloth = profile.skin + shift, profile.cloth + shift.mean(1, keepdims=True)
     return profile._replace(skin=skin, cloth=_around(cloth, skin, 2 * CLEARANCE))

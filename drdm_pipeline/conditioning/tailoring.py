@@ -19,6 +19,7 @@ THROAT, FITTED = (-0.25, -0.05), {Part.UPPER: (0.5, SEAT), Part.LOWER: (WAIST - 
 # How far a garment is taken in; and let out, to fill the old one's outline or to cover one that stays.
 TAKING_IN, FILLING, COVERING = {Part.UPPER: 0.04, Part.LOWER: 0.15}, 0.07, 0.25
 EASE, MOST_COLLAR_SHIFT = 0.015, 0.08
+ARMHOLE, COLLAR_REACH = (0.5, 0.1), (0.36, 0.12)  # depths, and across: where the girth and the collar let go
 MOST_LENGTHENING, OVERLAP, STRETCHED = 0.2, 0.03, 0.8
 OTHER_GARMENT = {Part.UPPER: Part.LOWER, Part.LOWER: Part.UPPER}
 
@@ -35,16 +36,17 @@ def _reach(mask: np.ndarray, zones: BodyZones) -> np.ndarray:
     return reach
 
 
-def _collar_shift(donor: np.ndarray, layout: np.ndarray, zones: BodyZones) -> float:
-    """From the donor's neck to the wearer's."""
+def _to_neck(donor: np.ndarray, layout: np.ndarray, zones: BodyZones) -> np.ndarray:
+    """How far across each pixel moves, for a collar to go from the donor's neck to the wearer's."""
     new, old = (_reach(each == Part.FACE, zones)[_between(*THROAT)] for each in (donor, layout))
     offsets = np.diff(old - new) / 2
     offsets = offsets[np.isfinite(offsets)]
-    return float(np.median(offsets).clip(-MOST_COLLAR_SHIFT, MOST_COLLAR_SHIFT)) if len(offsets) else 0.0
+    shift = np.median(offsets).clip(-MOST_COLLAR_SHIFT, MOST_COLLAR_SHIFT) if len(offsets) else 0.0
+    return shift * ramp(zones.depth, (FITTED[Part.UPPER][0], THROAT[1])) * ramp(np.abs(zones.across), COLLAR_REACH)
 
 
 def _to_girth(donor: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZones) -> np.ndarray:
-    """How far across each pixel moves, for the garment to follow the trunk and its collar the neck."""
+    """How far across each pixel moves, for the garment to follow the trunk."""
     new, old = (_reach(is_any(each, GARMENTS), zones) for each in (donor, layout))
     present = np.isfinite(old + _reach(donor == part, zones)).all(1)
     if not (fitted := present & _between(*FITTED[part])).any():
@@ -55,12 +57,8 @@ def _to_girth(donor: np.ndarray, layout: np.ndarray, part: Part, zones: BodyZone
         near = grown(np.isfinite(staying), SUPPLENESS + 2) & present[:, None]  # smoothing would undo it at the waist
         needed = np.minimum(spread(staying, np.isfinite(staying)), old) + EASE - new
         outwards = np.where(near, np.maximum(outwards, needed.clip(None, COVERING)), outwards)
-
-    shifts = outwards * (-1, 1)
-    if part == Part.UPPER:
-        collar = ramp(DEPTHS, (DEPTHS[fitted][0], THROAT[1]))[:, None]
-        shifts += (_collar_shift(donor, layout, zones) - shifts) * collar
-    shifts = cv2.GaussianBlur(shifts, (1, 0), 0, sigmaY=SUPPLENESS, borderType=cv2.BORDER_REPLICATE)
+        outwards *= 1 - ramp(DEPTHS, ARMHOLE)[:, None]  # its shoulders stay where the sleeves join them
+    shifts = cv2.GaussianBlur(outwards * (-1, 1), (1, 0), 0, sigmaY=SUPPLENESS, borderType=cv2.BORDER_REPLICATE)
     first, last = (np.interp(zones.depth, DEPTHS, side) for side in shifts.T)
     left, right = np.median(old[fitted], 0).clip(TRUNK_RADIUS / 2)
     return first + (last - first) * ramp(zones.across, (-left, right))
@@ -86,6 +84,7 @@ def tailored(points: np.ndarray, parsing: np.ndarray, layout: np.ndarray, part: 
     ]
     if part == Part.UPPER:
         alterations += [
+            lambda donor: _to_neck(donor, layout, zones),
             lambda donor: 1j * to_shoulders(donor, layout, zones),
             lambda donor: to_neckline(donor, layout, zones, down),
         ]

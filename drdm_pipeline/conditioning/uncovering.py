@@ -14,12 +14,14 @@ from ..people.person import Person
 from ..people.resampling import crop, read_at, reproject, reproject_labels, seen_along, whole
 from ..people.zones import BodyZones
 from .inpainting import inpaint
+from .openings import Opening, neck_opening
 from .views import parsing_in
 
 PATCH_PIXELS, PATCH_SIDE, SURROUNDINGS = 400_000, 0.18, 0.4
 STRAY_HAIR, LEAST_HAIR = 0.035, 0.008  # past the parsing's hair; and square torsos
 NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
 COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
+NECKLINE_SWAY = (0.36, 0.14)  # across, over which it takes over from the spine
 COARSE = 3  # pixels between the points at which light is compared
 SHEEN, LIGHT_BLUR, MOST_GAIN = 30, 0.05, 0.3  # levels; a sigma; and a logarithm
 
@@ -52,24 +54,26 @@ def paste(copy: Person, pixels: np.ndarray, labels: np.ndarray, hidden: np.ndarr
     copy.image.paste(patch, (int(area.left), int(area.top)), Image.fromarray(changed))
 
 
-def _opposite(points: np.ndarray, zones: BodyZones) -> np.ndarray:
-    """Complex `points`, mirrored in the spine."""
+def _opposite(points: np.ndarray, zones: BodyZones, opening: Opening) -> np.ndarray:
+    """Complex `points`, mirrored in the spine or, near the neckline, in that opening's own middle."""
     neck, spine = complex(*zones.neck), complex(*direction(zones.hips - zones.neck))
-    return neck + spine * np.conj((points - neck) / spine)
+    local = (points - neck) / spine
+    off_centre = opening.off_centre * zones.torso * ramp(np.abs(local.imag) / zones.torso, NECKLINE_SWAY)
+    return neck + spine * (np.conj(local) - 2j * off_centre)
 
 
 def under_hair(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.ndarray:
     """`parsing` with the neck, the shoulders or the backdrop where it is `hidden` by hair."""
-    shown = np.where(hidden, np.uint8(Part.BACKGROUND), parsing)
+    shown, opening = np.where(hidden, np.uint8(Part.BACKGROUND), parsing), neck_opening(parsing, zones)
     below_chin = (shown != Part.BACKGROUND) & ~zones.head & ((shown != Part.FACE) | (zones.depth > 0))
     body = zones.shoulders | zones.flesh | zones.chest | bridged(below_chin & (zones.depth > 0), NOTCH * zones.torso)
     body = softened(np.where(hidden, body, shown != Part.BACKGROUND), ROUNDING * zones.torso) > 0.5
-    parts = spread(shown, below_chin & ((shown != Part.FACE) | zones.chest))
-    parts[zones.neckline & (spread(shown, zones.throat & ~hidden) == Part.FACE)] = Part.FACE
+    parts = np.where(opening.mask, np.uint8(Part.FACE), spread(shown, below_chin & (shown != Part.FACE)))
 
-    # Where the other side shows, it knows the collar and the slope of the shoulder best.
-    opposite = seen_along(_opposite(whole(zones.size).centres, zones), np.where(hidden, np.uint8(Part.HAIR), parsing))
-    collar = is_any(opposite, (Part.FACE, Part.UPPER)) & grown(zones.neckline, COLLAR_REACH * zones.torso)
+    # Where the other side shows, it knows the collar, the strap and the slope of the shoulder best.
+    opposite = _opposite(whole(zones.size).centres, zones, opening)
+    opposite = seen_along(opposite, np.where(hidden, np.uint8(Part.HAIR), parsing))
+    collar = (opposite == Part.UPPER) & (body | grown(zones.neckline, COLLAR_REACH * zones.torso)) & ~opening.mask
     slope = (opposite == Part.BACKGROUND) & (zones.depth < SLOPE) & ~zones.neckline
     return np.where(hidden, np.where((collar | slope) & ~zones.head, opposite, parts * body), parsing)
 
@@ -77,7 +81,9 @@ def under_hair(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.
 def _in_same_light(copy: np.ndarray, pixels: np.ndarray, shared: np.ndarray, torso: float) -> np.ndarray:
     """uint8 `copy`, lit as `pixels` is round the places where both show the `shared` cloth."""
     own, other = (each[::COARSE, ::COARSE] + np.float32(SHEEN) for each in (pixels, copy))
-    gain = softened(smooth_fill(np.log(own / other), shared[::COARSE, ::COARSE]), LIGHT_BLUR * torso / COARSE)
+    ratios = np.log(own / other)
+    is_same_cloth = shared[::COARSE, ::COARSE] & (np.abs(ratios).max(2) < 2 * MOST_GAIN)
+    gain = softened(smooth_fill(ratios, is_same_cloth), LIGHT_BLUR * torso / COARSE)
     gain = cv2.resize(np.exp(gain.clip(-MOST_GAIN, MOST_GAIN)), shared.shape[::-1])
     return cv2.multiply(copy, gain, dtype=cv2.CV_8U)
 
@@ -100,13 +106,16 @@ def with_hair_off_top(
         parsing_in(person, close),
         zones.torso * window.scale / close.scale,
     )
-    covered = reproject_labels(grown(hidden, 1), window, close) & is_any(labels, (Part.HAIR, Part.UPPER))
     whole_top = joined_to(softened(cloth | shown, ROUNDING * zones.torso) > 0.5, shown & zones.trunk)
-    hole = covered & (reproject(softened(whole_top, 1.0), window, close) > 0.5)
+    near = reproject_labels(grown(hidden, 1), window, close)
+    hole = near & (reproject(softened(whole_top, 1.0), window, close) > 0.5)
+    hole &= is_any(labels, (Part.HAIR, Part.UPPER, Part.FACE))
+    covered = hole | near & is_any(labels, (Part.HAIR, Part.UPPER))
     labels[covered] = np.where(hole[covered], Part.UPPER, Part.HAIR)
 
     # The other shoulder has the same collar and seams.
-    opposite, wide = _opposite(close.seen_from(window).centres, zones), window.refined(window.scale / close.scale)
+    opposite = _opposite(close.seen_from(window).centres, zones, neck_opening(parsing, zones))
+    wide = window.refined(window.scale / close.scale)
     mirrors = seen_along(opposite, shrunk(shown, 1))
     mirrored = read_at(crop(person.image, wide), wide.seen_from(window), opposite)
     mirrored = _in_same_light(mirrored, pixels, grown(hole, 3) & ~covered & mirrors & (labels == Part.UPPER), torso)
