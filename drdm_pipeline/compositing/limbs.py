@@ -35,7 +35,7 @@ def _bent(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, place: Window
     limb = Painted(*(strip.read(each, along, across) for each in strip.limb))
     if lifted.tip and (found := place.section_at(lifted.tip.box)):
         (area, region), source = found, outfit.giver_of(kind_of(lifted.piece).tip)
-        tip = tip_picture(lifted.tip, lifted.piece, source, close_ups, area)
+        tip = tip_picture(lifted.tip, lifted, source, strip.wrist, close_ups, area)
         limb.lay_over(region, *tip, behind=strip.read(strip.cloth, along[region], across[region]))
     return limb, along
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..conditioning.colours import LIT
 from ..conditioning.lifting import LiftedLimb
 from ..conditioning.outfit import Outfit
 from ..people.limbs import STATIONS, at_stations
@@ -16,6 +17,7 @@ from .surfaces import Places, cloth_of, skin_of
 SPAN = float(STATIONS[-1] - STATIONS[0])
 CAP, SKIN_FADE, HEM_CURVE = (-0.02, 0.28), 0.12, 0.03  # `along`; the first is where a shoulder rounds off
 HEM_SHADOW, HEM_SHADOW_REACH = 0.25, 0.035
+WRIST = (1.6, 2.0)  # `along`
 CRISPNESS, MARGIN = 0.7, 4  # of an edge, in opacity for each pixel; and pixels round the limb
 
 
@@ -25,6 +27,7 @@ class Strip(NamedTuple):
     limb: Painted
     cloth: np.ndarray  # its opacity
     half_width: float
+    wrist: np.ndarray  # the colour of its skin there, for a ready-made hand to match
 
     def read(self, picture: np.ndarray, along: np.ndarray, across: np.ndarray) -> np.ndarray:
         """One of its maps at these places."""
@@ -52,9 +55,11 @@ def strip_of(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, sharpness:
 
     places, opacity = _within(profile.skin, along, across, sharpness)
     pixels, copied = skin_of(outfit, lifted.piece, close_ups, places)
+    rows_of_wrist = slice(*np.searchsorted(along[:, 0], WRIST))
+    wrist = np.percentile(pixels[rows_of_wrist, columns // 2], LIT, axis=0)
     limb = Painted(pixels, opacity * ramp(along, (profile.end, profile.end - SKIN_FADE)), copied)
     if not profile.has_cloth:
-        return Strip(limb, np.zeros_like(opacity), half_width)
+        return Strip(limb, np.zeros_like(opacity), half_width, wrist)
 
     places, opacity = _within(profile.cloth, along, across, sharpness)
     (inner, outer), shares = profile.hem, places.shares
@@ -69,4 +74,4 @@ def strip_of(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, sharpness:
             total += share
             colours, copied = cloth_of(source, lifted.piece, lifted.cloth, close_ups, places)
             limb.lay_over(np.s_[:, :], colours, opacity * (share / total), copied)
-    return Strip(limb, opacity, half_width)
+    return Strip(limb, opacity, half_width, wrist)

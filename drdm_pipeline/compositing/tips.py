@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..conditioning.hands import JOINT
+from ..conditioning.lifting import LiftedLimb
 from ..conditioning.measuring import kind_of
 from ..conditioning.source import Source
 from ..conditioning.tips import OwnTip
@@ -24,7 +25,6 @@ from .layers import Painted, lit, outline, shaded
 TIPS_FILE = Path(__file__).with_name("tips.png")
 SHAPE, ORIGIN, LENGTH = (224, 160), (80, 40), 140
 HANGING_HAND, RAISED_HAND, SHOE = range(3)
-RAISED = -0.3  # the sine of a forearm's slope
 # In a tip's own lengths from its joint.
 WRIST_FADE, OWN_FADE = (-0.15, JOINT / 2), (-0.2, 0.05)
 WRIST_RADIUS = 0.19
@@ -46,7 +46,7 @@ def _ready_made(tip: Tip, shape: int, place: Window) -> list[np.ndarray]:
 
 
 def _ready_made_hand(hand: Tip, skin: np.ndarray, place: Window) -> Painted:
-    shape = RAISED_HAND if hand.reach.imag < RAISED * abs(hand.reach) else HANGING_HAND
+    shape = RAISED_HAND if hand.is_raised else HANGING_HAND
     brightness, opacity = _ready_made(hand, shape, place)
     opacity *= ramp(hand.local(place.centres).real, WRIST_FADE)
     return Painted(shaded(skin, 2 * brightness), opacity, np.zeros_like(opacity))
@@ -64,13 +64,17 @@ def _own(tip: Tip, own: OwnTip, piece: Piece, close_up: CloseUp, place: Window) 
     return close_up.at(close_up.pixels, points), opacity * ramp(local.real, OWN_FADE)
 
 
-def tip_picture(tip: Tip, piece: Piece, source: Source, close_ups: CloseUps, place: Window) -> Painted:
-    """The hand or foot of that `piece` of `source`, put at `tip` and seen through `place`."""
-    if own := source.limbs.tip(piece):
+def tip_picture(
+    tip: Tip, lifted: LiftedLimb, source: Source, skin: np.ndarray, close_ups: CloseUps, place: Window
+) -> Painted:
+    """The hand or foot that `source` gives that limb, put at `tip` and seen through `place`."""
+    piece, own = lifted.piece, source.limbs.tip(lifted.piece)
+    # A hand that hung is curled, and would be a claw if it were held up as it is.
+    if own and not (lifted.is_held_up and not own.tip.is_raised):
         colours, opacity = _own(tip, own, piece, close_ups(source), place)
         return Painted(colours, opacity, np.full_like(opacity, not source.is_other_side))
     if piece in ARMS:
-        return _ready_made_hand(tip, source.colour_of(Part.ARMS), place)
+        return _ready_made_hand(tip, skin, place)
     brightness, opacity = _ready_made(tip, SHOE, place)
     return Painted(cv2.merge([cv2.convertScaleAbs(brightness, alpha=255)] * 3), opacity, np.zeros_like(opacity))
 

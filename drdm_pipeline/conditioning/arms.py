@@ -25,6 +25,7 @@ from .source import Source
 STILL, PIVOT = 0.06, 0.08
 SHOULDER_RADIUS, SLACK = 0.16, 0.02
 LEAST_CLARITY = 0.45  # of an arm that is dressed where it is
+IN_THE_AIR = 0.5  # torsos from the middle of a hand to the head and the chest
 LEAST_HAND = 0.005  # square torsos
 # These are `along`.
 SOFT_JOIN, CRISP_JOIN, DELTOID = (0.0, 0.3), (-0.1, 0.0), (0.25, 0.45)
@@ -89,6 +90,12 @@ def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, 
     return np.where(bare & ((along > ARMHOLE) | (layout != Part.UPPER)), wearer.parsing, layout)
 
 
+def _is_held_up(arm: Limb, rig: Rig) -> bool:
+    hand = arm.tip()
+    gaps = np.abs(np.subtract((rig.head, rig.neck + rig.spine / 3), hand.joint + hand.reach / 2))
+    return bool(hand.is_raised and gaps.min() > IN_THE_AIR * rig.torso)
+
+
 def lifted_arm(
     layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, keeps_pose: bool, is_draped: bool
 ) -> LiftedLimb:
@@ -119,7 +126,7 @@ def lifted_arm(
     elif from_behind(rig.zones.pose) and rig.far_arm is None:
         in_front |= (along > 1 + TUCKING * across) & (layout != Part.ARMS)
     if not keeps_pose:
-        return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front, armhole)
+        return LiftedLimb(arm, limb, profile, Part.UPPER, limb.tip(), fade, in_front, armhole, _is_held_up(limb, rig))
 
     own, skin, mine = wearer.limbs[arm], layout == Part.ARMS, wearer.figure.owners == arm
     # A bare forearm may go on into a pocket, but a new cuff would end in nothing.

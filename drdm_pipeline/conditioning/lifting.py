@@ -24,6 +24,7 @@ class LiftedLimb(NamedTuple):
     fade: tuple[float, float]  # `along`, over which it takes over from the body that it joins
     in_front: np.ndarray  # a mask of the body that hides it
     armhole: float | None = None  # `along`, down to which it lies under the overlays
+    is_held_up: bool = False  # an arm with its hand in the air, clear of the head and trunk
 
 
 def moved_limb(puppet: Puppet, rig: Rig, piece: Piece) -> Limb:

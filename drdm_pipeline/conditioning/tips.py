@@ -7,7 +7,7 @@ import numpy as np
 from ..people.limbs import Tip, between
 from ..people.masks import grown, hull, is_any, joined_to, largest_piece, opened
 from ..people.rig import ARMS, OTHER, Piece, unit
-from .cutting import NOBODY, OUTSIDE, Figure
+from .cutting import NOBODY, Figure
 from .measuring import Measure, kind_of
 from .sightlines import WHOLE_HAND
 
@@ -18,6 +18,7 @@ SPLAYED = 0.72  # across an open hand
 # Fingers that are spread on cloth are badly parsed. These are shares: of a hand's hull, and of its surroundings.
 SOLID, RESTING = 0.72, 0.4
 LARGEST_HAND, SMALLEST_FOOT = 0.06, 0.015  # square torsos
+EDGE = 1.0  # pixels from the photo's edge, within which it is cut off
 SLIVER, IN_LINE = 0.05, 0.1  # torsos: a radius; and sideways between two ankles
 
 
@@ -72,7 +73,7 @@ def whole_tip(figure: Figure, measure: Measure, piece: Piece) -> OwnTip | None:
     if not (found := (_hand if piece in ARMS else _foot)(figure, tip, piece, own)):
         return None
     tip, mask = found
-    if (figure.owners[grown(mask, 2)] == OUTSIDE).any():
+    if rig.picture.grown(-EDGE).excludes(rig.pixels[mask]).any():
         return None
     region = grown(mask, 1.5) | ((np.abs(local) < JOINED) & grown(own, 2))
     return OwnTip(piece, tip, region & (mine | ~others), mask.sum() / rig.torso**2)

@@ -18,6 +18,7 @@ from .rig import Piece, Rig, unit
 STATIONS = np.linspace(-0.25, 2.25, 61, dtype=np.float32)
 TURNING = (0.75, 1.25)  # where `across` turns from one bone's to the other's
 TIP_LENGTH = 0.87 * HAND  # fingers are seldom quite straight
+RAISED = -0.3  # the sine of a hand's slope
 JOINT_REACH = 0.25  # torsos from the middle joint, within which a bent limb's surface stretches or bunches
 
 
@@ -92,6 +93,10 @@ class Tip(NamedTuple):
     @property
     def box(self) -> Box:
         return Box.around(self.joint + self.reach / 2, abs(self.reach))
+
+    @property
+    def is_raised(self) -> bool:
+        return self.reach.imag < RAISED * abs(self.reach)
 
     def local(self, points: np.ndarray) -> np.ndarray:
         """In its own lengths: away from the joint as the real part, and towards the thumb as the imaginary."""
