@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 
 from ..models.annotator import TOKEN_STRIDE, AnnotatorOutput, TokenChoice
-from ..people.anatomy import with_likely_elbows
+from ..people.anatomy import with_likely_elbows, with_likely_knees
 from ..people.borders import snapped
 from ..people.framing import Box, Size, Window, window_fitting
 from ..people.masks import grown, pieces
@@ -28,6 +28,7 @@ Annotate = Callable[[np.ndarray, TokenChoice | None], AnnotatorOutput]
 
 GLANCE = 0.45  # of a look's width and height
 SURE_AT_A_GLANCE = 9.0  # of the annotator's evidence; someone who is small in the photo gives less
+SURELY_UPRIGHT, CLEAR_LEAD = 10.0, 4.0  # likewise: after a full look; and of a turned photo over the photo
 BYSTANDER = 0.3  # of the largest silhouette's area; a glance can tell that a smaller one is not the subject
 MOST_LOOKS = 3
 CLOSE_ENOUGH = 1.3  # look again only if that would enlarge the person by more than this
@@ -64,7 +65,7 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate, focus: Focus |
     parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
     body = largest_person(pixels, parsing)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
-    pose = with_likely_elbows(Pose(output.keypoints()[0].numpy()))
+    pose = with_likely_knees(with_likely_elbows(Pose(output.keypoints()[0].numpy())))
     zones = BodyZones(pose, window.size)
     parsing = with_loose_ends(pixels, parsing * body, zones)
     bags = find_bags(pixels, cv2.resize(output.bags[0, 0].numpy(), window.size), parsing, zones)
@@ -110,6 +111,15 @@ def sight(photo: Image.Image, annotate: Annotate, size: Size) -> Sighting:
             break
         sighting = _look(photo, window, annotate, sighting.focus if sighting.evidence >= SURE_AT_A_GLANCE else None)
     return sighting
+
+
+def turn_needed(photo: Image.Image, sighting: Sighting, annotate: Annotate, size: Size) -> int:
+    """The quarter turns anticlockwise that would set upright a person who is on their side or head; otherwise 0."""
+    if sighting.evidence >= SURELY_UPRIGHT:
+        return 0
+    pixels = crop(photo, _overview(photo.size, size, GLANCE), flat_border=True)
+    evidence = [float(annotate(np.rot90(pixels, turns).copy(), None).evidence()) for turns in range(4)]
+    return int(np.argmax(evidence)) if max(evidence) >= max(SURE_AT_A_GLANCE, evidence[0] + CLEAR_LEAD) else 0
 
 
 def at_full_size(labels: np.ndarray, window: Window, photo: Image.Image) -> np.ndarray:

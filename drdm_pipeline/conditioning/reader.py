@@ -19,7 +19,7 @@ from ..people.named_poses import POSE_NAMES
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.pose import Pose
-from .annotation import Annotate, Sighting, at_full_size, sight
+from .annotation import Annotate, Sighting, at_full_size, sight, turn_needed
 from .donors import Swatch
 from .products import material_of, on_mannequin, product_mask
 
@@ -28,6 +28,7 @@ PoseInput = ImageInput | Person | Pose
 Detector = Callable[[Image.Image], Pose]
 
 ASPECT_TOLERANCE = 0.02
+TURNS = {1: "a quarter turn anticlockwise", 2: "half a turn", 3: "a quarter turn clockwise"}
 
 
 def identity(source: object) -> Hashable:
@@ -57,6 +58,10 @@ class Reader:
         return self._threshold is None or sighting.evidence >= self._threshold
 
     def _pose_in(self, photo: Image.Image, sighting: Sighting, name: str) -> Pose:
+        # It may be a sideways file or someone who lies down, so only the user can say whether to turn it.
+        is_checked = self._threshold is not None and not self._detector
+        if is_checked and (turns := turn_needed(photo, sighting, self._annotate, self._size)):
+            raise NoPersonError(f"{name}: the person is not upright: turn the picture {TURNS[turns]}")
         if not self._is_person(sighting):
             raise NoPersonError(f"{name}: found nobody in this picture")
         if self._detector:
@@ -97,7 +102,10 @@ class Reader:
         if isinstance(source, Person):
             return source.image, source
         photo, sighting = self._look(source, name_of(source, "the background"))
-        return photo, self.person(source) if self._is_person(sighting) else None
+        try:
+            return photo, self.person(source) if self._is_person(sighting) else None
+        except NoPersonError:  # whoever lies in it is part of the scene
+            return photo, None
 
     def donor(self, source: PersonInput, part: Part) -> Person | Swatch:
         """A person; a product on a mannequin; or, for a product that is not a top or bottom, its material."""

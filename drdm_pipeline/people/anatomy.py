@@ -29,6 +29,7 @@ _HEAD_RULERS = {
 }
 FEWEST_RULERS = 4
 STUMP, WHOLE_ARM = 0.25, 0.46  # from a shoulder to an elbow at the edge of a portrait
+STRETCHED_LEG, KNEE_SHARES = 1.25, (0.41, 0.62)  # from hip to ankle; and how far along that its knee can then lie
 DOWN = np.array([0.0, 1.0], np.float32)
 
 
@@ -82,6 +83,21 @@ def with_likely_elbows(pose: Pose) -> Pose:
             keypoints[elbow] = pose.keypoints[elbow]
         elif bone[1] > STUMP * torso:
             keypoints[elbow] = *pose.points[shoulder] + direction(bone) * UPPER_ARM * torso, 1
+    return Pose(keypoints, pose.canvas)
+
+
+def with_likely_knees(pose: Pose) -> Pose:
+    """Under a long skirt or coat, the annotator puts a knee on a hand, a pocket or the hem.
+
+    A leg that is near its full length has little room to bend, so such a knee goes half way down it.
+    """
+    keypoints, torso = pose.keypoints.copy(), torso_length(pose)
+    for leg in (list(chain) for chain in LEG_CHAINS if pose.seen[list(chain)].all()):
+        hip, knee, ankle = pose.points[leg]
+        length = np.linalg.norm(ankle - hip)
+        if length > STRETCHED_LEG * torso:
+            share = (knee - hip) @ (ankle - hip) / length**2
+            keypoints[leg[1], :2] = knee if KNEE_SHARES[0] < share < KNEE_SHARES[1] else (hip + ankle) / 2
     return Pose(keypoints, pose.canvas)
 
 
