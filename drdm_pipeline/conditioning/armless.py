@@ -89,9 +89,7 @@ def _outline(hidden: np.ndarray, parsing: np.ndarray, zones: BodyZones) -> np.nd
     """All of the body, going straight on behind what is `hidden`."""
     below_armpits = zones.strokes(TRUNK_REACH, [zones.neck, zones.hips]) & (zones.depth > ARMPIT)
     trunk = is_any(parsing, BODY) & ~hidden & (below_armpits | zones.chest | zones.legs(LEG_REACH)) | zones.core
-    room = round(min(NOTCH * zones.torso, max(trunk.shape))) + 1  # or the window's edges would count as body
-    padded = np.pad(np.pad(trunk, ((0, room), (0, 0)), "edge"), ((room, 0), (room, room)))
-    behind = grown(bridged(padded, room - 1)[room:-room, room:-room], TUCKED * zones.torso)
+    behind = grown(bridged(trunk, NOTCH * zones.torso), TUCKED * zones.torso)
     return softened(np.where(hidden, behind, parsing != Part.BACKGROUND), ROUNDING * zones.torso) > 0.5
 
 

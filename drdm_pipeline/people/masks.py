@@ -1,5 +1,6 @@
 """Shapes on label maps and boolean masks, all [height, width]."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import cv2
@@ -53,7 +54,8 @@ def near_borders(labels: np.ndarray, reach: int) -> np.ndarray:
 
 def bridged(mask: np.ndarray, radius: float) -> np.ndarray:
     """`mask` with the cracks and notches filled that a disc of `radius` cannot enter."""
-    return mask | shrunk(grown(mask, radius), radius)
+    room = min(math.ceil(radius), max(mask.shape)) + 1  # or it would bridge to the picture's edge
+    return mask | shrunk(grown(np.pad(mask, room, "edge"), radius), radius)[room:-room, room:-room]
 
 
 def opened(mask: np.ndarray, radius: float) -> np.ndarray:
