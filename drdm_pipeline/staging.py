@@ -14,6 +14,7 @@ from .conditioning.carrying import Bag, without_bags
 from .conditioning.donors import Blend, Colour, Donor, Swatch
 from .conditioning.outfit import Outfit, dress
 from .conditioning.reader import PersonInput, Reader, identity
+from .conditioning.room import with_room_for
 from .conditioning.shot import Shot, set_up
 from .conditioning.source import Source
 from .conditioning.viewpoints import MOST_VIEWS, nearest_view
@@ -30,7 +31,6 @@ from .people.resampling import crop
 
 Parts = Mapping[str, Donor]
 BACKDROPS = ("photo", "white", "transparent")
-HEADROOM = 0.2  # torsos above a person who gets other hair; the window would cut off any that is taller
 
 
 def batched(image: Any, pose: Any, parts: Any) -> list[tuple[Any, Any, Parts]]:
@@ -73,7 +73,6 @@ class Subject:
     scene: Scene
     bsdb: BSDB
     retouch: bool
-    headroom: float
     _turned: dict[Hashable, Outfit] = field(default_factory=dict)
 
     @property
@@ -97,7 +96,9 @@ class Subject:
         else:
             pose = with_breadth(pose, wearer.person.pose)
             body = body_box(pose)
-            window = Window.around(wearer.room_for(pose, room or body, self.headroom), size, wearer.window.size)
+            donors = {part: outfit.sources[donor] for part, donor in outfit.cuts.items()}
+            needed = with_room_for(donors, pose, wearer.room_for(pose, room or body))
+            window = Window.around(needed, size, wearer.window.size)
             extent = body.union(room or body)
         backdrop = image_tensor(self.scene.backdrop.through(window), wearer.device)
         shot = set_up(
@@ -161,9 +162,7 @@ class Stage:
         scenery = donors.pop(Part.BACKGROUND, None)
         if scenery is not None and self._backdrop != "photo":
             raise InputError(f"asked for both a {self._backdrop} backdrop and a donor's background")
-        headroom = HEADROOM if Part.HAIR in donors and not isinstance(donors[Part.HAIR], Colour | Swatch) else 0.0
-        people = [self._unburdened(each)[0] for each in (person, *others)]
-        sources = [Source.framing(each, self._size, self.device, headroom) for each in people]
+        sources = [Source.framing(self._unburdened(each)[0], self._size, self.device) for each in (person, *others)]
         outfits = [dress(source, donors, self._donor) for source in sources]
         for outfit in outfits:
             outfit.spares = [other.sources[0] for other in outfits if other is not outfit]
@@ -177,7 +176,7 @@ class Stage:
             backdrop, origin = _reframed(person.image, person, on_photo), (outfits[0].sources[0].person, on_photo)
             photo = backdrop.image if keeps_pose else None
         scene = Scene(backdrop, frame, photo, self._backdrop == "transparent", origin, self._unburdened(person)[1])
-        return Subject(outfits, scene, self._bsdb, self._retouch, headroom)
+        return Subject(outfits, scene, self._bsdb, self._retouch)
 
     def _unburdened(self, person: Person) -> tuple[Person, list[Bag]]:
         """Without an aligner, the networks draw all that the photo shows."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from ..conditioning.lifting import LiftedLimb
@@ -9,8 +10,9 @@ from ..conditioning.measuring import kind_of
 from ..conditioning.outfit import Outfit
 from ..conditioning.profiles import SKIN_END
 from ..people.framing import Box, Window
+from ..people.limbs import Limb
 from ..people.masks import grown, ramp
-from ..people.resampling import reproject
+from ..people.resampling import reproject, reproject_labels
 from ..people.rig import ARMS
 from .close_ups import CloseUps
 from .layers import COARSE, SHADOW_REACH, Painted, lit, outline, shadow_of
@@ -20,6 +22,8 @@ from .tips import tip_picture
 
 # `along`: past its join, where a limb casts a full shadow; and before it, where it shows off the body too.
 CLEAR_OF_BODY, LEAD_IN = 0.4, (0.3, 0.1)
+PAST_JOINT = (1.05, 1.3)  # `along`
+LEAP = 0.4  # `along`, within three coarse pixels
 
 
 def limb_box(lifted: LiftedLimb) -> Box:
@@ -27,16 +31,37 @@ def limb_box(lifted: LiftedLimb) -> Box:
     return box.union(lifted.tip.box) if lifted.tip else box
 
 
+def _places(limb: Limb, place: Window) -> tuple[np.ndarray, np.ndarray]:
+    """`along` and `across` for each pixel of `place`, enlarged from a coarse grid."""
+    coarse = Window.covering(place.box.grown(COARSE * place.scale), COARSE * place.scale)
+    rough = limb.locate(coarse.centres)
+    along, across = (reproject(each, coarse, place) for each in rough)
+    # Between the bones of a folded limb `along` leaps, and enlarging it would draw a line there.
+    leaps = cv2.morphologyEx(rough[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > LEAP
+    rows, columns = np.nonzero(reproject_labels(leaps, coarse, place))
+    points = complex(place.left, place.top) + (columns + 0.5 + 1j * (rows + 0.5)) * place.scale
+    along[rows, columns], across[rows, columns] = limb.locate(points)
+    return along, across
+
+
 def _bent(lifted: LiftedLimb, outfit: Outfit, close_ups: CloseUps, place: Window) -> tuple[Painted, np.ndarray]:
     """A limb with its tip, seen through `place`; and how far `along` it each pixel lies."""
-    coarse = Window.covering(place.box.grown(COARSE * place.scale), COARSE * place.scale)
-    along, across = (reproject(each, coarse, place) for each in lifted.limb.locate(coarse.centres))
+    along, across = _places(lifted.limb, place)
     strip = strip_of(lifted, outfit, close_ups, lifted.limb.torso / place.scale)
     limb = Painted(*(strip.read(each, along, across) for each in strip.limb))
+    if lifted.limb.is_folded:  # the halves would share what they overlap, so the lower is laid on again, whole
+        over_along, over_across = _places(lifted.limb.lower_half, place)
+        pixels, body, copied = (strip.read(each, over_along, over_across) for each in strip.limb)
+        body *= ramp(over_along, PAST_JOINT)
+        limb.pixels[:] = lit(limb.pixels, shadow_of(body, lifted.limb.torso / place.scale))
+        limb.lay_over(np.s_[:, :], pixels, body, copied)
+        along, across = (np.where(body > 0.5, *pair) for pair in ((over_along, along), (over_across, across)))
     if lifted.tip and (found := place.section_at(lifted.tip.box)):
         (area, region), source = found, outfit.giver_of(kind_of(lifted.piece).tip)
         tip = tip_picture(lifted.tip, lifted, source, strip.wrist, close_ups, area)
-        limb.lay_over(region, *tip, behind=strip.read(strip.cloth, along[region], across[region]))
+        cuff = strip.read(strip.cloth, along[region], across[region]) * (along[region] > 1)
+        limb.lay_over(region, *tip, behind=cuff)
+        along[region] = np.where(tip.body > 0.5, np.maximum(along[region], 2), along[region])
     return limb, along
 
 

@@ -21,13 +21,14 @@ from ..people.rig import ARMS, Piece
 from .close_ups import CloseUp, CloseUps
 from .layers import Painted, lit, outline, shaded
 
-# A hanging and a raised left hand and a left shoe, side by side, as brightness and opacity. Sizes are in its pixels.
+# A hanging and an open left hand and a left shoe, side by side, as brightness and opacity. Sizes are in its pixels.
 TIPS_FILE = Path(__file__).with_name("tips.png")
 SHAPE, ORIGIN, LENGTH = (224, 160), (80, 40), 140
-HANGING_HAND, RAISED_HAND, SHOE = range(3)
+HANGING_HAND, OPEN_HAND, SHOE = range(3)
 # In a tip's own lengths from its joint.
 WRIST_FADE, OWN_FADE = (-0.15, JOINT / 2), (-0.2, 0.05)
 WRIST_RADIUS = 0.19
+RELIEF = 0.65  # of the rendered shading, whose rims are darker than a real arm's
 SHADOW, SHADOW_BLUR, EDGE_BLUR = 0.35, 0.06, 0.02
 
 
@@ -45,11 +46,10 @@ def _ready_made(tip: Tip, shape: int, place: Window) -> list[np.ndarray]:
     return list(cv2.split(cv2.remap(picture, x, y, cv2.INTER_LINEAR)))
 
 
-def _ready_made_hand(hand: Tip, skin: np.ndarray, place: Window) -> Painted:
-    shape = RAISED_HAND if hand.is_raised else HANGING_HAND
-    brightness, opacity = _ready_made(hand, shape, place)
+def _ready_made_hand(hand: Tip, skin: np.ndarray, place: Window, *, is_open: bool) -> Painted:
+    brightness, opacity = _ready_made(hand, OPEN_HAND if is_open else HANGING_HAND, place)
     opacity *= ramp(hand.local(place.centres).real, WRIST_FADE)
-    return Painted(shaded(skin, 2 * brightness), opacity, np.zeros_like(opacity))
+    return Painted(shaded(skin, 1 + RELIEF * (2 * brightness - 1)), opacity, np.zeros_like(opacity))
 
 
 def _own(tip: Tip, own: OwnTip, piece: Piece, close_up: CloseUp, place: Window) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +74,7 @@ def tip_picture(
         colours, opacity = _own(tip, own, piece, close_ups(source), place)
         return Painted(colours, opacity, np.full_like(opacity, not source.is_other_side))
     if piece in ARMS:
-        return _ready_made_hand(tip, skin, place)
+        return _ready_made_hand(tip, skin, place, is_open=lifted.is_held_up)
     brightness, opacity = _ready_made(tip, SHOE, place)
     return Painted(cv2.merge([cv2.convertScaleAbs(brightness, alpha=255)] * 3), opacity, np.zeros_like(opacity))
 
@@ -85,7 +85,8 @@ def add_hand(figure: Painted, hand: Tip, skin: np.ndarray, layout: np.ndarray, w
         return
     area, region = found
     place = area.seen_from(window)
-    along, (colours, opacity, _) = hand.local(place.centres).real, _ready_made_hand(hand, skin, place)
+    along = hand.local(place.centres).real
+    colours, opacity, _ = _ready_made_hand(hand, skin, place, is_open=hand.is_raised)
     opacity *= 1 - outline(layout == Part.UPPER, window, area) * ramp(along, (JOINT, 0))
     shadow = SHADOW * softened(opacity, SHADOW_BLUR * abs(hand.reach) / place.scale) * ramp(along, (JOINT, 3 * JOINT))
     figure.pixels[region] = lit(figure.pixels[region], 1 - shadow)

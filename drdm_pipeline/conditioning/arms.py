@@ -10,6 +10,7 @@ from ..people.limbs import Limb, at_stations
 from ..people.masks import grown, is_any
 from ..people.parts import Part
 from ..people.puppet import Puppet
+from ..people.resampling import seen_along
 from ..people.rig import ARMS, CHAINS, Piece, Rig, unit
 from ..people.zones import SIDE_ON
 from .armless import patch_over
@@ -29,9 +30,11 @@ IN_THE_AIR = 0.5  # torsos from the middle of a hand to the head and the chest
 LEAST_HAND = 0.005  # square torsos
 # These are `along`.
 SOFT_JOIN, CRISP_JOIN, DELTOID = (0.0, 0.3), (-0.1, 0.0), (0.25, 0.45)
+OVER_CHEST = np.array([[0.5, 0.7]])
 UNDER_STRAP = (-0.05, 0.15)
 SHOULDER_TOP, ARMHOLE, UPPER_ARM = -0.22, 0.5, 0.9
 NEW_ARMHOLE = (-0.14, -0.09, -0.05, 0.0, 0.1), (0.6, 0.42, 0.2, 0.1, 0.07)  # `across`, and how far along it lies there
+OWN_ARMHOLE = (-0.13, 0.0), (ARMHOLE, 0.2)  # likewise; cut straight across, it would notch an arm that leans in
 TUCKING = 4.0  # for each torso `across`: from behind, an arm slips out of sight round the body at the elbow
 
 
@@ -90,6 +93,11 @@ def in_new_sleeves(layout: np.ndarray, outfit: Outfit, rig: Rig, arm: Piece, *, 
     return np.where(bare & ((along > ARMHOLE) | (layout != Part.UPPER)), wearer.parsing, layout)
 
 
+def _reaches_across(arm: Limb, rig: Rig) -> bool:
+    """Whether an upper arm lies over the chest, and so in front of its own armhole."""
+    return bool(facing(rig.zones.pose) > SIDE_ON and seen_along(arm.place(OVER_CHEST, 0), rig.zones.core).all())
+
+
 def _is_held_up(arm: Limb, rig: Rig) -> bool:
     hand = arm.tip()
     gaps = np.abs(np.subtract((rig.head, rig.neck + rig.spine / 3), hand.joint + hand.reach / 2))
@@ -114,13 +122,15 @@ def lifted_arm(
     (along, across), fade = limb.locate(rig.pixels), SOFT_JOIN
     in_front = (layout == Part.HAIR) & (along < UPPER_ARM)
     armhole = ARMHOLE if is_draped and not sleeve.has_sleeve else None
-    if armhole:
+    if _reaches_across(limb, rig):
+        armhole = None
+    elif armhole:
         fade = UNDER_STRAP
     elif not sleeve.has_sleeve and (Part.UPPER in outfit.cuts or wearer.is_other_side):  # its armhole is ragged then
         in_front |= (along < np.interp(across, *NEW_ARMHOLE)) | (rig.zones.chest & (along < ARMHOLE))
         fade = CRISP_JOIN
     elif not sleeve.has_sleeve and rig.far_arm is None:
-        in_front |= (layout == Part.UPPER) & (along < ARMHOLE)
+        in_front |= (layout == Part.UPPER) & (along < np.interp(across, *OWN_ARMHOLE))
     if rig.far_arm == arm and not keeps_pose:
         in_front |= layout != Part.BACKGROUND
     elif from_behind(rig.zones.pose) and rig.far_arm is None:

@@ -39,4 +39,5 @@ def neck_opening(parsing: np.ndarray, zones: BodyZones) -> Opening:
     neck = np.where(zones.depth[rows, ends[0]] < NECK_BASE, NECK_HALF_WIDTH, -np.inf)
     reach = np.where(shows, reach, np.maximum(np.maximum(reach, neck), mirrored))
     reach = np.maximum.accumulate(reach[:, ::-1], 1)[:, ::-1]  # it never narrows upwards
-    return Opening(softened((outwards <= reach[..., None]).all(0), EVENING * zones.torso) > 0.5, off_centre)
+    inside = np.logical_and(*(outwards <= reach[..., None]))
+    return Opening(softened(inside, EVENING * zones.torso) > 0.5, off_centre)

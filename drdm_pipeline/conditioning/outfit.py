@@ -17,6 +17,7 @@ from .dresses import is_skirt
 from .dyeing import dyed
 from .layout import HAS_A_CUT
 from .products import Mannequin
+from .room import framed_for
 from .source import Source
 
 FindDonor = Callable[[ImageInput | Person, Part], Person | Swatch]
@@ -109,6 +110,7 @@ def dress(wearer: Source, parts: Mapping[Part, Donor], find_donor: FindDonor) ->
         heaviest = max(choices.get(part, [(None, 0.0)]), key=lambda pair: pair[1])[0]
         return heaviest if isinstance(heaviest, Source) and heaviest is not as_given and part in HAS_A_CUT else None
 
+    wearer = framed_for({part: source for part in choices if (source := cutter(part))}, wearer)
     if cutter(Part.HAIR):
         wearer = wearer.with_eyes_as_face().with_hair_off_top
     if cutter(Part.LOWER) and Part.SHOES not in choices:

@@ -59,11 +59,8 @@ class Source:
         self.zones = BodyZones(self.window.view(self.person.pose), self.window.size)
 
     @classmethod
-    def framing(cls, person: Person, size: Size, device: torch.device, headroom: float = 0.0) -> "Source":
-        """With `headroom` torsos left free above them."""
-        box = person_box(person)
-        box = box._replace(top=box.top - headroom * torso_length(person.pose))
-        return cls(person, Window.around(box, person.image.size, size), device)
+    def framing(cls, person: Person, size: Size, device: torch.device) -> "Source":
+        return cls(person, Window.around(person_box(person), person.image.size, size), device)
 
     @cached_property
     def figure(self) -> Figure:
@@ -120,12 +117,12 @@ class Source:
         plain = without_markings(self.person, self.window, self.limbs.covered_by(ARMS), self.zones)
         return Source(*plain, self.device, is_other_side=True, photo_box=self.figure.rig.picture)
 
-    def room_for(self, pose: Pose, box: Box, headroom: float = 0.0) -> Box:
-        """`box`, round a body in `pose`, with room for this person's hat, skirt or bag, and `headroom` torsos more."""
+    def room_for(self, pose: Pose, box: Box) -> Box:
+        """`box`, round a body in `pose`, with room for this person's hat, skirt or bag."""
         if not self.parsing.any():
             return box
         own, outline = body_box(self.zones.pose), Box.of_mask(self.parsing > 0)
-        overhang = np.subtract(outline, own) * (-1, -1, 1, 1) / self.zones.torso + (0, headroom, 0, 0)
+        overhang = np.subtract(outline, own) * (-1, -1, 1, 1) / self.zones.torso
         left, top, right, bottom = (overhang.clip(0, MOST_OVERHANG) * torso_length(pose)).tolist()
         return Box(box.left - max(left, right), box.top - top, box.right + max(left, right), box.bottom + bottom)
 

@@ -13,6 +13,7 @@ from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.resampling import crop, read_at, reproject, reproject_labels, seen_along, whole
 from ..people.zones import BodyZones
+from .colours import colour_bins, histogram
 from .inpainting import inpaint
 from .openings import Opening, neck_opening
 from .views import parsing_in
@@ -22,8 +23,16 @@ STRAY_HAIR, LEAST_HAIR = 0.035, 0.008  # past the parsing's hair; and square tor
 NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
 COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
 NECKLINE_SWAY = (0.36, 0.14)  # across, over which it takes over from the spine
+RARE_COLOUR, MOST_TRINKETS = 0.004, 0.25  # shares of a garment
 COARSE = 3  # pixels between the points at which light is compared
 SHEEN, LIGHT_BLUR, MOST_GAIN = 30, 0.05, 0.3  # levels; a sigma; and a logarithm
+
+
+def _without_trinkets(pixels: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """`cloth` without a pendant, badge or button, which patches would repeat. A pattern's own colours stay."""
+    places = colour_bins(pixels)
+    trinkets = grown(cloth & (histogram(places[cloth]) < RARE_COLOUR)[places], 2) & cloth
+    return cloth & ~trinkets if trinkets.sum() < MOST_TRINKETS * cloth.sum() else cloth
 
 
 def painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, torso: float) -> np.ndarray:
@@ -32,7 +41,7 @@ def painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, tor
     for part in np.unique(parsing[hidden]):
         wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
         if part in GARMENTS:
-            filled[wanted] = inpaint(pixels, wanted, shown, PATCH_SIDE * torso)[wanted]
+            filled[wanted] = inpaint(pixels, wanted, _without_trinkets(pixels, shown), PATCH_SIDE * torso)[wanted]
         else:
             filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
     return filled

@@ -4,6 +4,7 @@ A place on a limb is `along`, from 0 at its root through 1 at the middle joint t
 torsos from the bones, positive on the side that faces away from the body when the limb hangs.
 """
 
+import cmath
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,7 @@ STATIONS = np.linspace(-0.25, 2.25, 61, dtype=np.float32)
 TURNING = (0.75, 1.25)  # where `across` turns from one bone's to the other's
 TIP_LENGTH = 0.87 * HAND  # fingers are seldom quite straight
 RAISED = -0.3  # the sine of a hand's slope
+FOLDED = 2.1  # radians
 JOINT_REACH = 0.25  # torsos from the middle joint, within which a bent limb's surface stretches or bunches
 
 
@@ -48,6 +50,17 @@ class Limb(NamedTuple):
     @property
     def headings(self) -> tuple[complex, complex]:
         return unit(self.bones[0]), unit(self.bones[1])
+
+    @property
+    def is_folded(self) -> bool:
+        """So sharply that its two halves overlap."""
+        first, second = self.headings
+        return abs(cmath.phase(second / first)) > FOLDED
+
+    @property
+    def lower_half(self) -> "Limb":
+        """A straight limb that has its lower bone."""
+        return self._replace(root=self.middle - self.bones[1])
 
     def box(self, radius: float) -> Box:
         """Round all its stations, out to `radius` torsos."""
