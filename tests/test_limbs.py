@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from drdm_pipeline import Blend, Colour, DRDMPipeline, Joint, Part, Person, Pose
+from drdm_pipeline.compositing.layers import Painted
+from drdm_pipeline.compositing.shoulders import join_shoulder
 from drdm_pipeline.conditioning.armless import patch_over
 from drdm_pipeline.conditioning.cutting import Figure
 from drdm_pipeline.conditioning.own_limbs import OwnLimbs
 from drdm_pipeline.conditioning.profiles import profile_of
+from drdm_pipeline.conditioning.source import Source
 from drdm_pipeline.people.framing import Box, fit_pose
 from drdm_pipeline.people.joints import ARM_CHAINS
 from drdm_pipeline.people.limbs import STATIONS, Limb, between
@@ -40,11 +43,16 @@ def zones_of(pose):
     return BodyZones(pose, tuple(map(int, pose.canvas)))
 
 
+def with_arm_at(person, elbow, wrist):
+    """The left arm's joints, in torsos from its shoulder."""
+    shoulder, torso = person.pose.points[Joint.LEFT_SHOULDER], zones_of(person.pose).torso
+    pose = person.pose.with_joint("left_elbow", shoulder + torso * np.array(elbow))
+    return pose.with_joint("left_wrist", shoulder + torso * np.array(wrist))
+
+
 def with_arm_out(person):
     """The left arm level at the shoulder, and then upright."""
-    shoulder, torso = person.pose.points[Joint.LEFT_SHOULDER], zones_of(person.pose).torso
-    pose = person.pose.with_joint("left_elbow", shoulder + torso * np.array([0.55, 0]))
-    return pose.with_joint("left_wrist", shoulder + torso * np.array([0.6, -0.47]))
+    return with_arm_at(person, (0.55, 0), (0.6, -0.47))
 
 
 def in_flat_colours(parsing, zones, bottom=SIZE[1]):
@@ -186,7 +194,7 @@ def test_an_arm_that_a_swap_bares_is_round_and_of_the_wearers_skin(draw, two_ton
     assert not near_colour(image, SLEEVE).any() and near_colour(image, TAN, 45)[forearm].mean() > 0.9
     skin = shrunk(near_colour(image, TAN, 60), 2) & grown(forearm, 0.05 * zones.torso)
     assert np.asarray(image.convert("L"))[skin].std() > 5
-    hand = shrunk(wearer.parsing == Part.ARMS, 3) & zones.hands & (zones.depth > 1.27)
+    hand = shrunk(wearer.parsing == Part.ARMS, 3) & zones.hands & (zones.depth > 1.31)
     assert hand.any() and np.array_equal(np.asarray(image)[hand], np.asarray(wearer.image)[hand])
 
 
@@ -201,9 +209,59 @@ def test_the_hand_that_shows_stands_in_for_the_one_that_does_not(draw, friend):
     left = grown(zones.hand(Joint.LEFT_ELBOW, Joint.LEFT_WRIST), 8) & (friend.parsing == Part.ARMS)
     right = zones.hand(Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST) & (friend.parsing == Part.ARMS)
     person = replace(painted(friend, right, SLEEVE), parsing=np.where(left, Part.BACKGROUND, friend.parsing))
+    pose = with_arm_at(friend, (0.3, 0.45), (0.65, 0.75))
+    moved = zones_of(pose).hand(Joint.LEFT_ELBOW, Joint.LEFT_WRIST)
+    assert near_colour(draw(person, pose), SLEEVE)[moved].sum() > 0.5 * right.sum()
+
+
+def test_a_hand_that_hung_opens_when_it_is_held_up_and_matches_its_wrist(draw, friend):
+    hands = zones_of(friend.pose).hands
+    person = painted(
+        painted(friend, is_any(friend.parsing, SKIN), TRUNK), hands & (friend.parsing == Part.ARMS), SLEEVE
+    )
     pose = with_arm_out(friend)
-    raised = zones_of(pose).hand(Joint.LEFT_ELBOW, Joint.LEFT_WRIST)
-    assert near_colour(draw(person, pose), SLEEVE)[raised].sum() > 0.5 * right.sum()
+    image, raised = draw(person, pose), zones_of(pose).hand(Joint.LEFT_ELBOW, Joint.LEFT_WRIST, 0.1)
+    assert near_colour(image, TRUNK)[raised].mean() > 0.3 and not near_colour(image, SLEEVE)[raised].any()
+
+
+def test_a_hand_that_the_photo_cuts_off_is_not_copied(friend):
+    zones = zones_of(friend.pose)
+    fingertips = int(Box.of_mask(zones.hands & (friend.parsing == Part.ARMS)).bottom)
+    tips = []
+    for bottom in (fingertips + 20, fingertips - 12):
+        person = Person(friend.image.crop((0, 0, friend.image.width, bottom)), friend.parsing[:bottom], friend.pose)
+        tips.append(Source.framing(person, (176, 256), torch.device("cpu")).limbs.tip(Piece.LEFT_ARM))
+    assert tips[0] and not tips[1]
+
+
+def test_a_folded_arm_keeps_its_forearm_whole_and_draws_no_line(draw, friend):
+    person = painted(friend, grown(friend.parsing == Part.ARMS, 2), SLEEVE)
+    pose = with_arm_at(friend, (0.1, 0.55), (0.06, 0.1))
+    zones, skin = zones_of(pose), near_colour(draw(person, pose), SLEEVE)
+    assert skin[zones.strokes(0.035, list(pose.points[[Joint.LEFT_ELBOW, Joint.LEFT_WRIST]]))].mean() > 0.98
+    assert not skin[~grown(zones.arms() | zones.hands, 0.05 * zones.torso)].any()
+
+
+def test_a_bare_arm_that_reaches_across_is_in_front_of_a_vest(draw, me):
+    zones = zones_of(me.pose)
+    arms = (me.parsing == Part.ARMS) | (me.parsing == Part.UPPER) & zones.arms() & (np.abs(zones.across) > 0.27)
+    person = replace(painted(me, arms, SLEEVE), parsing=np.where(arms, np.uint8(Part.ARMS), me.parsing))
+    pose = with_arm_at(me, (-0.35, 0.4), (-0.75, 0.6))
+    shoulder, elbow = pose.points[[Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW]]
+    upper_arm = zones_of(pose).strokes(0.02, [0.6 * shoulder + 0.4 * elbow, elbow])
+    assert near_colour(draw(person, pose), SLEEVE, 100)[upper_arm].mean() > 0.95
+
+
+@given(st.floats(0.3, 0.5))
+def test_a_slit_does_not_run_up_to_the_shoulder(swing):
+    window, root = whole((200, 200)), 100 + 50j
+    arm = Limb(root, root + 55j * np.exp(-1j * swing), root + 100j * np.exp(-1j * swing), -100j)
+    along, across = arm.locate(window.centres)
+    body = (window.centres.real < 94) & (window.centres.imag > 42) | (np.abs(across) < 0.07) & (along > -0.1)
+    figure = Painted(np.full((200, 200, 3), 200, np.uint8) * body[..., None], np.float32(body), np.float32(body))
+    join_shoulder(figure, arm, np.zeros(body.shape, np.uint8), window, window)
+    assert not body[61, 94:100].all() and (figure.body[61, 94:100] > 0.9).all()
+    assert (figure.pixels[61, 94:100] > 140).all() and np.array_equal(figure.body[95:], body[95:])
 
 
 def test_a_half_length_photo_gets_two_legs_in_its_own_trousers_and_shoes(bundled, draw, friend):

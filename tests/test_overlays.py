@@ -18,9 +18,11 @@ from drdm_pipeline.conditioning.hips import with_own_hips
 from drdm_pipeline.conditioning.loose_ends import with_loose_ends
 from drdm_pipeline.conditioning.motion import Moved
 from drdm_pipeline.conditioning.necks import bare_neck
+from drdm_pipeline.conditioning.openings import neck_opening
 from drdm_pipeline.conditioning.outfit import dress
 from drdm_pipeline.conditioning.source import Source
 from drdm_pipeline.conditioning.tailoring import COVERING, tailored
+from drdm_pipeline.conditioning.uncovering import painted_out
 from drdm_pipeline.errors import InputError
 from drdm_pipeline.people.framing import fit_pose
 from drdm_pipeline.people.joints import LEG_CHAINS
@@ -260,6 +262,50 @@ def test_hair_comes_off_both_halves_of_a_top_that_is_open_down_the_front():
     layout[band(zones, 0.09, -0.1, 1.0)] = Part.FACE
     found = source_of(layout, zones.pose).with_hair_off_top.parsing
     assert (found[band(zones, 0.25, 0.15, 0.35) & ~band(zones, 0.21, 0, 1)] == Part.UPPER).all()
+
+
+@given(st.floats(-0.04, 0.04), st.floats(0.6, 1.2), st.sampled_from([-1, 1]))
+def test_a_neckline_goes_on_under_hair_as_on_its_other_side(off_centre, slope, side):
+    zones = zones_in("standing")
+    half_width = np.minimum((0.3 - zones.depth) * slope, 0.2)
+    vee = (np.abs(zones.across - off_centre) < half_width) & (zones.depth > -0.2)
+    layout = np.where(vee, Part.FACE, np.where(band(zones, 0.4, -0.2, 1), Part.UPPER, Part.BACKGROUND))
+    hair = band(zones, 0.35, -0.2, 0.12) & (side * zones.across > 0.07)
+    opening = neck_opening(np.where(hair, Part.HAIR, layout).astype(np.uint8), zones)
+    assert opening.off_centre == pytest.approx(off_centre, abs=0.015)
+    assert opening.mask[hair & shrunk(vee, 2)].all() and not opening.mask[hair & ~grown(vee, 2)].any()
+
+
+@pytest.mark.parametrize("lean", [-0.07, 0.07])
+def test_a_collar_goes_to_the_neck_and_leaves_the_shoulders_at_the_arms(lean):
+    zones = zones_in("standing")
+    donor, layout = (figure(zones, hair=-0.5) * ~zones.arms(0.07) for _ in range(2))
+    above = zones.depth < -0.05
+    layout[above] = np.roll(layout, round(lean * zones.torso), 1)[above]
+    pixels = whole(SIZE).centres
+    shifts = (pixels - tailored(pixels, donor, layout, Part.UPPER, zones)).real / zones.torso
+    collar, shoulders = band(zones, 0.1, -0.1, 0), band(zones, 0.4, -0.05, 0.05) & (np.abs(zones.across) > 0.34)
+    assert shifts[collar].mean() == pytest.approx(lean, abs=0.025) and np.abs(shifts[shoulders]).max() < 0.03
+
+
+def test_a_pendant_is_not_repeated_where_cloth_is_patched():
+    random = np.random.default_rng(0)
+    pixels = random.integers(90, 130, (120, 120, 1), np.uint8).repeat(3, 2)
+    pixels[57:63, 8::24], pixels[57:63, 9::24] = NEW, NEW
+    hidden = np.zeros((120, 120), bool)
+    hidden[:56] = True
+    patched = painted_out(pixels, np.full(hidden.shape, Part.UPPER, np.uint8), hidden, 100)[hidden]
+    assert patched.std() > 3 and np.ptp(patched, axis=1).max() < 15
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_hair_that_is_taller_than_the_wearers_keeps_its_outline(draw, friend, moves):
+    zones = zones_of(friend)
+    crown = zones.depth[friend.parsing == Part.HAIR].min()
+    bun = band(zones, 0.06, crown - 0.25, crown + 0.1)
+    donor = wearing(friend, bun, Part.HAIR, NEW)
+    shown = near_colour(draw(friend, friend.pose if moves else None, {"hair": donor}), NEW)
+    assert shown[shrunk(bun, 4)].mean() > 0.9 and not shown[zones.depth < crown - 0.29].any()
 
 
 @pytest.mark.parametrize("moves", [False, True])

@@ -10,7 +10,7 @@ import numpy as np
 from ..people.limbs import STATIONS, between, carried_on, evened
 from ..people.masks import ramp
 from ..people.rig import ARMS, Piece
-from .measuring import EASE, ROOT, SHORTEST_SLEEVE, Hem, Measure
+from .measuring import EASE, ROOT, SHORTEST_SLEEVE, WRIST, Hem, Measure
 from .skin import stock_limb
 
 WIDEST, CLEARANCE = 0.28, 0.008  # from the bones; and between skin and cloth
@@ -107,7 +107,7 @@ def in_place(profile: Profile, own: Measure) -> Profile:
     first = STATIONS[known][0]
     shift = np.stack([carried_on(each, known, 0) for each in (own.edges - profile.skin).T], 1)
     # Only the inner edge is narrowed by the hem's slant; a painted arm that fell short of the outer would leave a step.
-    up_to_hem = own.bare & own.apart & between(ROOT, SKIN_END)
+    up_to_hem = known | own.bare & own.apart & between(ROOT, WRIST)
     shift[:, 1] = np.maximum(shift[:, 1], carried_on(own.edges[:, 1] - profile.skin[:, 1], up_to_hem, 0))
     shift = evened(shift * ramp(STATIONS, (first - EASING, first))[:, None], 1.5)
     skin, cloth = profile.skin + shift, profile.cloth + shift.mean(1, keepdims=True)
