@@ -96,3 +96,12 @@ def test_a_shape_is_not_bridged_to_the_pictures_edge(gap, radius):
     mask = np.zeros((60, 60), bool)
     mask[gap:40, 10:50] = True
     assert np.array_equal(bridged(mask, radius), mask)
+
+
+@given(st.integers(0, 60))
+def test_a_body_that_runs_on_past_the_glances_is_noticed(missed):
+    mask, window = np.zeros((256, 176), bool), Window(0, 0, 1, (176, 256))
+    mask[80:240, 60:110] = True
+    body = mask.copy()
+    body[80 - missed : 80, 70:80] = True
+    assert Focus(mask, window).is_overrun_by(body, window) == (missed >= 8)

@@ -64,6 +64,8 @@ def _look(photo: Image.Image, window: Window, annotate: Annotate, focus: Focus |
     output = annotate(pixels, focus and focus.tokens_in(window))
     parsing = output.parsing[0].numpy().argmax(0).astype(np.uint8)
     body = largest_person(pixels, parsing)
+    if focus and focus.is_overrun_by(body, window):  # a glance can miss a pale forearm
+        return _look(photo, window, annotate, None)
     output = output.restricted_to(torch.from_numpy(grown(body, JOINT_REACH))[None])
     pose = with_likely_knees(with_likely_elbows(Pose(output.keypoints()[0].numpy())))
     zones = BodyZones(pose, window.size)
