@@ -6,18 +6,20 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
+from ..conditioning.dressing import WISPS
 from ..conditioning.inpainting import inpaint
 from ..conditioning.views import parsing_in, person_box
 from ..people.anatomy import torso_length
 from ..people.framing import Window
 from ..people.masks import grown, softened
+from ..people.parts import Part
 from ..people.person import Person
 from ..people.resampling import crop, reproject
 from .layers import full_size_mask, mixed, paste
 
 FILL_PIXELS, MASK_PIXELS = 1_000_000, 120_000
 PATCH_SIDE = 0.1  # of the side of a square as large as the surroundings
-CLEARANCE = 0.022  # of the person's height; it takes in stray hair, soft edges and slips of the parsing
+CLEARANCE = 0.022  # of the person's height; it takes in soft edges and slips of the parsing
 PORTRAIT = 2.0  # torsos that a person counts as tall, however little of them shows
 
 
@@ -36,12 +38,13 @@ class Backdrop:
         sides = box.grown(0.08 * box.height)
         sides = sides._replace(left=sides.left - box.width, right=sides.right + box.width)
         sharp, window = (Window.over(sides.clipped(self.image.size), most) for most in (FILL_PIXELS, MASK_PIXELS))
-        height = max(box.height, PORTRAIT * torso_length(self.person.pose))
-        clearance = max(CLEARANCE * height / window.scale, 2)
-        body = parsing_in(self.person, window) > 0
+        torso = torso_length(self.person.pose)
+        clearance = max(CLEARANCE * max(box.height, PORTRAIT * torso) / window.scale, 2)
+        parsing = parsing_in(self.person, window)
+        body = parsing > 0
         body[-1] |= body[-min(2, len(body))]  # the last row and column may overhang the photo
         body[:, -1] |= body[:, -min(2, body.shape[1])]
-        hole = grown(body, clearance)
+        hole = grown(body, clearance) | grown(parsing == Part.HAIR, WISPS * torso / window.scale)
         opacity = (2 * softened(hole, clearance / 4) - 0.5).clip(0, 1)
         fill = inpaint(crop(self.image, sharp), hole, ~hole, PATCH_SIDE * math.sqrt(math.prod(sharp.size)))
         return fill, reproject(opacity, window, sharp), sharp

@@ -20,7 +20,8 @@ from .wigs import in_wig
 
 OUTLINE_SMOOTHING = 1.4  # pixels; the aligner's outlines ripple with its 4x4 cells
 ARM_GAP = 0.25  # torsos
-FRINGE, WISPS = 1.5, 5  # pixels of backdrop round a replaced part that may still hold its colour; and round hair
+FRINGE = 1.5  # pixels of backdrop round a replaced part that may still hold its colour
+WISPS = 0.09  # torsos round hair, likewise
 
 
 def _covered(wearer: Source, own: Moved, rig: Rig) -> np.ndarray:
@@ -84,5 +85,5 @@ def as_edit(wearer: Source, layout: np.ndarray, parts: list[Part]) -> tuple[np.n
     redrawn = old | rim | (layout != before)
     if wearer.guessed is not None:
         redrawn |= wearer.guessed
-    fringe = grown(redrawn, FRINGE) | grown(old & (before == Part.HAIR), WISPS)
+    fringe = grown(redrawn, FRINGE) | grown(old & (before == Part.HAIR), WISPS * wearer.zones.torso)
     return layout, redrawn | (fringe & (layout == Part.BACKGROUND))
