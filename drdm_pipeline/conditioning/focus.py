@@ -28,7 +28,7 @@ class Focus(NamedTuple):
     def _needed(self, window: Window) -> np.ndarray:
         """A mask of the tokens of a look through `window`."""
         body = grown(reproject(self.mask.view(np.uint8), self.window, window), MARGIN)
-        return body.reshape(len(body) // TOKEN_STRIDE, TOKEN_STRIDE, -1, TOKEN_STRIDE).any((1, 3))
+        return body.reshape(len(body) // TOKEN_STRIDE, TOKEN_STRIDE, -1, TOKEN_STRIDE).max((1, 3))
 
     def is_overrun_by(self, body: np.ndarray, window: Window) -> bool:
         """Whether a look through `window` found a `body` that runs up to what it skipped, and so may go on there."""

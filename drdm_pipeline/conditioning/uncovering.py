@@ -8,7 +8,7 @@ from PIL import Image
 
 from ..people.anatomy import direction
 from ..people.framing import Box, Window
-from ..people.masks import bridged, grown, is_any, joined_to, ramp, shrunk, smooth_fill, softened, spread
+from ..people.masks import bridged, grown, is_any, joined_to, ramp, shrunk, smooth_fill, softened, specks, spread
 from ..people.parts import GARMENTS, Part
 from ..people.person import Person
 from ..people.resampling import crop, read_at, reproject, reproject_labels, seen_along, whole
@@ -19,19 +19,21 @@ from .openings import Opening, neck_opening
 from .views import parsing_in
 
 PATCH_PIXELS, PATCH_SIDE, SURROUNDINGS = 400_000, 0.18, 0.4
-STRAY_HAIR, LEAST_HAIR = 0.035, 0.008  # past the parsing's hair; and square torsos
+STRAY_HAIR, LEAST_HAIR = 0.035, 0.012  # past the parsing's hair; and square torsos of cloth under it or that near
 NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
 COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
 NECKLINE_SWAY = (0.36, 0.14)  # across, over which it takes over from the spine
 RARE_COLOUR, MOST_TRINKETS = 0.004, 0.25  # shares of a garment
+TRINKET_RIM, LARGEST_TRINKET = 0.015, 0.04  # torsos; and square torsos
 COARSE = 3  # pixels between the points at which light is compared
 SHEEN, LIGHT_BLUR, MOST_GAIN = 30, 0.05, 0.3  # levels; a sigma; and a logarithm
 
 
-def _without_trinkets(pixels: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+def _without_trinkets(pixels: np.ndarray, cloth: np.ndarray, torso: float) -> np.ndarray:
     """`cloth` without a pendant, badge or button, which patches would repeat. A pattern's own colours stay."""
     places = colour_bins(pixels)
-    trinkets = grown(cloth & (histogram(places[cloth]) < RARE_COLOUR)[places], 2) & cloth
+    rare = cloth & (histogram(places[cloth]) < RARE_COLOUR)[places]
+    trinkets = specks(grown(rare, max(TRINKET_RIM * torso, 2)), LARGEST_TRINKET * torso**2) & cloth
     return cloth & ~trinkets if trinkets.sum() < MOST_TRINKETS * cloth.sum() else cloth
 
 
@@ -41,7 +43,9 @@ def painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, tor
     for part in np.unique(parsing[hidden]):
         wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
         if part in GARMENTS:
-            filled[wanted] = inpaint(pixels, wanted, _without_trinkets(pixels, shown), PATCH_SIDE * torso)[wanted]
+            filled[wanted] = inpaint(pixels, wanted, _without_trinkets(pixels, shown, torso), PATCH_SIDE * torso)[
+                wanted
+            ]
         else:
             filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
     return filled
@@ -107,7 +111,7 @@ def with_hair_off_top(
     hair, top = parsing == Part.HAIR, parsing == Part.UPPER
     hidden = hair | (grown(hair, STRAY_HAIR * zones.torso) & top)
     cloth, shown = hidden & (under_hair(parsing, hidden, zones) == Part.UPPER), top & ~hidden
-    if (cloth & hair).sum() < LEAST_HAIR * zones.torso**2 or not shown.any():
+    if cloth.sum() < LEAST_HAIR * zones.torso**2 or not shown.any():
         return None
     close = surroundings(cloth, window, person, zones.torso * window.scale)
     pixels, labels, torso = (
