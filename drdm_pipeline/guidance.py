@@ -11,9 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from .conditioning.inputs import Conditioning, encode
+from .models.denoiser import Features
 from .people.parts import NUM_PARTS, Part
 
 Scale = float | Tensor  # one number, or a map [batch, 1, height, width]
+Denoise = Callable[[Tensor, Tensor, Features], Tensor]  # a UNet, of the noisy image and the timestep
 
 
 class Branch(NamedTuple):
@@ -33,7 +35,7 @@ def branches(*, pose_scale: float, source_scale: Scale) -> list[Branch]:
 
 
 def guided(
-    unet: nn.Module,
+    unet: Denoise,
     pose_encoder: nn.Module,
     conditioning: Conditioning,
     parts: list[Tensor],

@@ -27,6 +27,7 @@ from .lora import LoraMixin
 from .models.annotator import Annotator, AnnotatorOutput, TokenChoice
 from .models.cpu_kernels import fast_products
 from .models.int8 import int8_linears
+from .models.unet import PatchUNet
 from .outputs import OUTPUT_TYPES, DRDMPipelineOutput, as_output_type, as_pixels
 from .people.framing import Size
 from .people.parts import NUM_PARTS, Part
@@ -34,6 +35,7 @@ from .people.person import Person
 from .people.placing import placed
 from .people.pose import Pose
 from .presets import Config, preset_named
+from .regions import confined, region_of
 from .sampling import Generators, denoising_step, set_steps, starting_noise
 from .staging import Parts, Stage, Subject, batched
 from .storage import BUNDLED, StoredPipeline, bundled_backbone
@@ -357,8 +359,11 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             if isinstance(sampling.source_scale, Mapping)
             else sampling.source_scale
         )
+        # A GPU gains more from whole batches of one shape.
+        is_confined = noise.is_cpu and isinstance(self.unet, PatchUNet)
+        is_confined = is_confined and self.scheduler.config.prediction_type == "sample"
         predict = guided(
-            self.unet,
+            confined(self.unet, [region_of(shot) for shot in shots]) if is_confined else self.unet,
             self.pose_encoder,
             conditioning,
             parts,

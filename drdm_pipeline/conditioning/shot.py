@@ -11,6 +11,7 @@ from torch import Tensor
 from ..models.bsdb import BSDB
 from ..models.cpu_kernels import fast_products
 from ..people.framing import Box, Size, Window
+from ..people.parts import NUM_PARTS
 from ..people.pose import Pose
 from ..people.resampling import whole
 from ..people.rig import Rig
@@ -27,7 +28,7 @@ from .puppetry import with_puppet
 from .retouching import Retouching, retouched
 from .source import Source
 from .traces import Trace, traced, with_spares, with_stand_in
-from .views import keypoints_tensor, masks_tensor
+from .views import keypoints_tensor
 from .warp import Motion
 
 LAYOUT_BLUR = (0.2, 0.6, 0.2)  # the UNet is trained on layouts with soft borders
@@ -68,9 +69,9 @@ def _moved(source: Source, keypoints: Tensor, rig: Rig, bsdb: BSDB) -> Moved:
 
 
 def _soft(layout: np.ndarray, device: torch.device) -> Tensor:
-    masks = F.pad(masks_tensor(layout, device), (1, 1, 1, 1), mode="replicate")
-    blur = masks.new_tensor(LAYOUT_BLUR)
-    return F.conv2d(masks.transpose(0, 1), torch.outer(blur, blur)[None, None]).transpose(0, 1)
+    masks, blur = np.eye(NUM_PARTS, dtype=np.float32)[layout], np.array(LAYOUT_BLUR, np.float32)
+    soft = cv2.sepFilter2D(masks, -1, blur, blur, borderType=cv2.BORDER_REPLICATE)
+    return torch.tensor(soft, device=device).permute(2, 0, 1)[None]
 
 
 def _following(moved: Moved, source: Source, overlays: list[Overlay]) -> Moved:

@@ -60,7 +60,7 @@ def unet_gflop(pipe: DRDMPipeline, photos: Photos) -> float:
     seen: list[Any] = []
     unguided: dict[str, Any] = {"num_inference_steps": 1, "guidance_scale": 1.0, "pose_guidance_scale": 1.0}
     with pipe.unet.register_forward_pre_hook(lambda _, inputs: seen.append(inputs)):
-        pipe(photos.me, photos.dancer, output_type="latent", **unguided)
+        pipe(photos.me, photos.dancer, **unguided)
     noisy, timestep, features = seen[0]
 
     def hollow(value: Any) -> Any:
