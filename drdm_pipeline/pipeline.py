@@ -22,7 +22,7 @@ from .conditioning.sequences import FRAMES_BETWEEN, frames_through, key_poses, s
 from .conditioning.shot import Shot
 from .conditioning.views import image_tensor
 from .errors import InputError
-from .guidance import Scale, guided, scale_by_part
+from .guidance import Denoise, Scale, guided, scale_by_part
 from .lora import LoraMixin
 from .models.annotator import Annotator, AnnotatorOutput, TokenChoice
 from .models.cpu_kernels import fast_products
@@ -342,6 +342,13 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
         set_steps(self.scheduler, sampling.steps, torch.device("cpu"))
         return sampling
 
+    def _unet_for(self, shots: Sequence[Shot], device: torch.device) -> Denoise:
+        """Confined to what shows, except on a GPU, which gains more from whole batches of one shape."""
+        draws_images = isinstance(self.unet, PatchUNet) and self.scheduler.config.prediction_type == "sample"
+        if self.config.retouch and draws_images and device.type == "cpu":
+            return confined(self.unet, [region_of(shot) for shot in shots])
+        return self.unet
+
     def _denoise(
         self,
         shots: Sequence[Shot],
@@ -359,11 +366,8 @@ class DRDMPipeline(LoraMixin, StoredPipeline):
             if isinstance(sampling.source_scale, Mapping)
             else sampling.source_scale
         )
-        # A GPU gains more from whole batches of one shape.
-        is_confined = noise.is_cpu and isinstance(self.unet, PatchUNet)
-        is_confined = is_confined and self.scheduler.config.prediction_type == "sample"
         predict = guided(
-            confined(self.unet, [region_of(shot) for shot in shots]) if is_confined else self.unet,
+            self._unet_for(shots, noise.device),
             self.pose_encoder,
             conditioning,
             parts,

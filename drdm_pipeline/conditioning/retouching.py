@@ -53,8 +53,8 @@ def _copied_legs(layout: np.ndarray, own: Moved, shoes: np.ndarray, outfit: Outf
         copied = (
             (layout == outfit.sources[0].parsing) | (layout == Part.LOWER) | shoes & (Part.LOWER not in outfit.cuts)
         )
-    else:
-        copied = is_any(own.cutouts.pieces, LEGS) if own.cutouts else np.zeros(layout.shape, bool)
+    else:  # what was copied as a skirt may look like shorts in the layout
+        copied = is_any(own.cutouts.pieces, (*LEGS, Piece.TRUNK)) if own.cutouts else np.zeros(layout.shape, bool)
     return copied & ~is_any(layout, outfit.cuts)
 
 
