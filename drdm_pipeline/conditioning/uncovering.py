@@ -22,6 +22,7 @@ PATCH_PIXELS, PATCH_SIDE, SURROUNDINGS = 400_000, 0.18, 0.4
 STRAY_HAIR, LEAST_HAIR = 0.035, 0.012  # past the parsing's hair; and square torsos of cloth under it or that near
 NOTCH, ROUNDING = 0.3, 0.035  # the radius of the bite that hair may take out of the outline; and a sigma
 COLLAR_REACH, SLOPE = 0.1, -0.1  # past the neckline; and the depth above which a shoulder slopes
+HIGHEST_COLLAR = -0.24  # a depth; cloth that was guessed above it would float beside the head
 NECKLINE_SWAY = (0.36, 0.14)  # across, over which it takes over from the spine
 RARE_COLOUR, MOST_TRINKETS = 0.004, 0.25  # shares of a garment
 TRINKET_RIM, LARGEST_TRINKET = 0.015, 0.04  # torsos; and square torsos
@@ -88,7 +89,9 @@ def under_hair(parsing: np.ndarray, hidden: np.ndarray, zones: BodyZones) -> np.
     opposite = seen_along(opposite, np.where(hidden, np.uint8(Part.HAIR), parsing))
     collar = (opposite == Part.UPPER) & (body | grown(zones.neckline, COLLAR_REACH * zones.torso)) & ~opening.mask
     slope = (opposite == Part.BACKGROUND) & (zones.depth < SLOPE) & ~zones.neckline
-    return np.where(hidden, np.where((collar | slope) & ~zones.head, opposite, parts * body), parsing)
+    parts = np.where((collar | slope) & ~zones.head, opposite, parts * body)
+    parts[(parts == Part.UPPER) & (zones.depth < HIGHEST_COLLAR)] = Part.BACKGROUND
+    return np.where(hidden, parts, parsing)
 
 
 def _in_same_light(copy: np.ndarray, pixels: np.ndarray, shared: np.ndarray, torso: float) -> np.ndarray:
