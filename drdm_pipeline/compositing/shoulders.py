@@ -30,7 +30,7 @@ def join_shoulder(figure: Painted, arm: Limb, layout: np.ndarray, window: Window
 
     clear = 1 - outline(grown(layout == Part.HAIR, blur), window, area)
     if arm.is_folded:  # its hand may be on the shoulder
-        clear *= ramp(np.abs(points - arm.tip().joint - arm.tip().reach / 2) / arm.torso, HAND_CLEARANCE)
+        clear *= ramp(np.abs(points - arm.tip().middle) / arm.torso, HAND_CLEARANCE)
     weight = ramp(np.abs(points - shoulder) / arm.torso, (RADIUS, 0.7 * RADIUS)) * clear
     nearness = ramp(np.abs(points - armpit) / arm.torso, (ARMPIT_RADIUS, ARMPIT_RADIUS / 2))
     web = np.where(nearness > 0, outline_at(1 + (LEVEL - 1) * nearness), 0) * clear

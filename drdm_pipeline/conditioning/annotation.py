@@ -88,7 +88,7 @@ def _closer_window(sighting: Sighting, photo: Size, size: Size) -> Window | None
     window, body = sighting.window, sighting.parsing > 0
     closer = _window_on(body, window, photo, size)
     surroundings = window.to_picture(Box.of_mask(body)).grown(window.scale).clipped(photo)
-    cut_off = window.box.union(surroundings.grown(-window.scale / 2)) != window.box
+    cut_off = not window.box.holds(surroundings.grown(-window.scale / 2))
     return closer if cut_off or window.scale > CLOSE_ENOUGH * closer.scale else None
 
 

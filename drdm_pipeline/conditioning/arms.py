@@ -100,7 +100,7 @@ def _reaches_across(arm: Limb, rig: Rig) -> bool:
 
 def _is_held_up(arm: Limb, rig: Rig) -> bool:
     hand = arm.tip()
-    gaps = np.abs(np.subtract((rig.head, rig.neck + rig.spine / 3), hand.joint + hand.reach / 2))
+    gaps = np.abs(np.subtract((rig.head, rig.neck + rig.spine / 3), hand.middle))
     return bool(hand.is_raised and gaps.min() > IN_THE_AIR * rig.torso)
 
 

@@ -36,6 +36,6 @@ def framed_for(donors: Mapping[Part, Source], wearer: Source) -> Source:
     """`wearer`, in a wider window if their own is too tight for these parts."""
     person, window = wearer.person, wearer.window
     box = with_room_for(donors, person.pose, person_box(person)).clipped(person.image.size)
-    if window.box.union(box) == window.box:
+    if window.box.holds(box):
         return wearer
     return Source(person, Window.around(box, person.image.size, window.size), wearer.device)

@@ -44,9 +44,8 @@ def painted_out(pixels: np.ndarray, parsing: np.ndarray, hidden: np.ndarray, tor
     for part in np.unique(parsing[hidden]):
         wanted, shown = hidden & (parsing == part), shrunk(~hidden & (parsing == part), 1.5)
         if part in GARMENTS:
-            filled[wanted] = inpaint(pixels, wanted, _without_trinkets(pixels, shown, torso), PATCH_SIDE * torso)[
-                wanted
-            ]
+            cloth = _without_trinkets(pixels, shown, torso)
+            filled[wanted] = inpaint(pixels, wanted, cloth, PATCH_SIDE * torso)[wanted]
         else:
             filled[wanted] = smooth_fill(pixels, shown)[wanted].clip(0, 255)
     return filled

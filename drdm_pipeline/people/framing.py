@@ -52,6 +52,9 @@ class Box(NamedTuple):
         x, y = points.real, points.imag
         return (x < self.left) | (y < self.top) | (x > self.right) | (y > self.bottom)
 
+    def holds(self, other: "Box") -> bool:
+        return self.union(other) == self
+
     def union(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 

@@ -104,8 +104,12 @@ class Tip(NamedTuple):
     is_mirrored: bool
 
     @property
+    def middle(self) -> complex:
+        return self.joint + self.reach / 2
+
+    @property
     def box(self) -> Box:
-        return Box.around(self.joint + self.reach / 2, abs(self.reach))
+        return Box.around(self.middle, abs(self.reach))
 
     @property
     def is_raised(self) -> bool:
